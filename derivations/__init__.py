@@ -1,0 +1,14 @@
+"""Check hand derivations, and derive new ones."""
+
+from derivations.exports import lazy_exports
+
+__getattr__ = lazy_exports(
+    globals(),
+    {
+        "InputError": "derivations.errors",
+        "Report": "derivations.checking.report",
+        "Verdict": "derivations.checking.report",
+        "assert_valid": "derivations.checking",
+        "check": "derivations.checking",
+    },
+)

@@ -1,0 +1,1 @@
+"""Sums, products, vectors and matrices of symbolic size."""

@@ -1,0 +1,178 @@
+"""A formula's meaning as the author wrote it: a typed tree that nothing has simplified.
+
+SymPy rewrites as it builds, so a step's two sides are kept in this form until they are proved
+by one route and evaluated by another.
+
+| op | value | args |
+| --- | --- | --- |
+| number | a Fraction | |
+| constant | "pi", "e" or "inf" | |
+| symbol | its name in LaTeX, less any bold | its indices, as in x_n or A_{ij} |
+| add, mul | | the operands; `mul` keeps its order and is the matrix product |
+| power | | base, exponent; a matrix base means repeated products |
+| call | a name in FUNCTIONS | the arguments; taken entry by entry on arrays |
+| apply | a function that the text never defines | the arguments |
+| transpose, inverse, trace, det, diag | | the array |
+| norm | "1", "2" (Frobenius for a matrix) or "inf" | the array |
+| identity, ones | | |
+| hadamard | | the two arrays |
+| entry | | array, row, column (counted from 1) |
+| matrix | | the entries, row by row |
+| sum, product, largest, smallest | | body, index, first, last |
+| cases | | condition, value, condition, value, ...; the first that holds counts |
+| relation | "=", "!=", "<" or "<=" | left, right |
+| all, any | | conditions; `all` of none is true |
+| derivative | | body, a symbol (a gradient is laid out like the symbol) |
+| let | | body, a symbol whose indices are placeholders, its value |
+| named | a defined name | its value, then its indices |
+| limit | the side: "+", "-" or "" | body, variable, point |
+| integral | | body, variable, and the two limits if it has them |
+| expectation | the names of the random symbols, each with its Law | body |
+| optimum | "argmax", "argmin", "max" or "min" | body, variable |
+
+An array symbol shares its entries with the scalar symbol of the same name: entry j of the vector
+x_n is the scalar x_{nj}. A bound name ends in "#" and a number, so that nothing captures it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from typing import Any
+
+FUNCTIONS = frozenset(
+    {"exp", "log", "abs", "sign", "max", "min", "floor", "ceiling"}
+    | {"sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "atanh"}
+    | {"gamma", "polygamma", "factorial", "binomial", "erf"}
+)
+BINDERS = frozenset({"sum", "product", "largest", "smallest", "let", "limit", "optimum"})
+
+
+class Term:
+    """An immutable node. `shape` is (rows, columns), and a scalar is 1 by 1."""
+
+    __slots__ = ("op", "args", "value", "shape", "names", "size", "_hash")
+
+    def __init__(
+        self, op: str, args: tuple[Term, ...] = (), value: Any = None, shape: Shape | None = None
+    ) -> None:
+        self.op, self.args, self.value = op, args, value
+        self.shape: Shape = shape or SCALAR
+        self.size: int = 1 + sum(arg.size for arg in args)
+        self.names: frozenset[str] = self._free_names()
+        self._hash = hash((op, args, value))
+
+    def _free_names(self) -> frozenset[str]:
+        names = frozenset().union(*(arg.names for arg in self.args))
+        if self.op == "symbol":
+            names |= {self.value}
+        elif self.op in BINDERS or (self.op == "integral" and len(self.args) == 4):
+            bound = self.args[1].names if self.op == "let" else {self.args[1].value}
+            names -= bound
+        if self.shape is not SCALAR:
+            names = names.union(self.shape[0].names, self.shape[1].names)
+        return names
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Term)
+            and self._hash == other._hash
+            and (self.op, self.value, self.args) == (other.op, other.value, other.args)
+            and (self.shape is other.shape or self.shape == other.shape)
+        )
+
+    def __repr__(self) -> str:
+        parts = [*([str(self.value)] if self.value is not None else []), *map(repr, self.args)]
+        return parts[0] if parts and not self.args else f"{self.op}({', '.join(parts)})"
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.shape is SCALAR or self.shape == SCALAR
+
+    def walk(self) -> Iterator[Term]:
+        pending = [self]
+        while pending:
+            term = pending.pop()
+            yield term
+            pending.extend(reversed(term.args))
+
+    def replace(self, rule: Callable[[Term], Term | None]) -> Term:
+        """Rewrite from the top down; `rule` returns None to leave a node to its children."""
+        if (found := rule(self)) is not None:
+            return found
+        args = tuple(arg.replace(rule) for arg in self.args)
+        return self if args == self.args else Term(self.op, args, self.value, self.shape)
+
+
+Shape = tuple[Term, Term]
+
+# The number 1 is its own dimension, so it has to be tied by hand.
+ONE = Term.__new__(Term)
+SCALAR: Shape = (ONE, ONE)
+Term.__init__(ONE, "number", (), Fraction(1))
+
+
+def number(value: int | Fraction) -> Term:
+    return Term("number", (), Fraction(value))
+
+
+ZERO, MINUS_ONE, HALF = number(0), number(-1), number(Fraction(1, 2))
+PI, E, INFINITY = (Term("constant", (), name) for name in ("pi", "e", "inf"))
+TRUE = Term("all")
+
+
+def symbol(name: str, *indices: Term, shape: Shape | None = None) -> Term:
+    return Term("symbol", indices, name, shape)
+
+
+def add(*terms: Term) -> Term:
+    """The sum of terms that are known to share a shape."""
+    return terms[0] if len(terms) == 1 else Term("add", terms, shape=terms[0].shape)
+
+
+def scale(factor: Term, term: Term) -> Term:
+    return Term("mul", (factor, term), shape=term.shape)
+
+
+def negate(term: Term) -> Term:
+    return number(-term.value) if term.op == "number" else scale(MINUS_ONE, term)
+
+
+def subtract(left: Term, right: Term) -> Term:
+    return add(left, negate(right))
+
+
+def power(base: Term, exponent: Term) -> Term:
+    return Term("power", (base, exponent), shape=base.shape)
+
+
+def divide(top: Term, bottom: Term) -> Term:
+    return Term("mul", (top, power(bottom, MINUS_ONE)), shape=top.shape)
+
+
+def call(name: str, *args: Term) -> Term:
+    shape = next((arg.shape for arg in args if not arg.is_scalar), SCALAR)
+    return Term("call", args, name, shape)
+
+
+def transpose(term: Term) -> Term:
+    return term if term.is_scalar else Term("transpose", (term,), shape=term.shape[::-1])
+
+
+def relation(sign: str, left: Term, right: Term) -> Term:
+    """A comparison; ">" and ">=" are stored the other way round."""
+    if sign in (">", ">="):
+        return Term("relation", (right, left), sign.replace(">", "<"))
+    return Term("relation", (left, right), sign)
+
+
+def indicator(condition: Term) -> Term:
+    return Term("cases", (condition, ONE, TRUE, ZERO))
+
+
+def plain(name: str) -> str:
+    """A name without the suffix that keeps bound names apart."""
+    return name.partition("#")[0]
