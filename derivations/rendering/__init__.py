@@ -1,0 +1,1 @@
+"""Derivations and verdicts as text, pages and JSON."""
