@@ -1,0 +1,133 @@
+"""Stabilised, compiled formulas agree with high-precision evaluation of the plain ones."""
+
+import inspect
+import subprocess
+import sys
+
+import mpmath
+import numpy as np
+import pytest
+import sympy as sp
+from sympy import cosh, erf, erfc, exp, gamma, log, sqrt, tanh
+
+from numerics import InputError
+from numerics.compile import compile_formula, compile_kernel
+
+s, y = sp.symbols("s y", real=True)
+p = sp.Symbol("p", positive=True)
+logistic = 1 / (1 + exp(-s))
+normal_cdf = (1 + erf(s / sqrt(2))) / 2
+WIDE = [-800.0, -300.0, -40.0, -3.0, -0.5, 0.25, 2.0, 40.0, 300.0, 800.0]
+TAILS = [-45.0, -30.0, -9.0, -0.5, 0.25, 9.0, 30.0]
+TINY = [-1e-20, -1e-9, 1e-12, 0.5]
+LARGE = [0.5, 3.0, 170.5, 900.0]
+
+
+def assert_agrees(formula, variable, points, rel=1e-12):
+    plain = sp.lambdify(variable, formula, "mpmath")
+    with mpmath.workdps(900):  # 1 - sigmoid(800) cancels 350 digits, and its square twice that.
+        expected = [float(plain(mpmath.mpf(point))) for point in points]
+    with np.errstate(over="raise", invalid="raise", divide="raise"):
+        actual = compile_formula([variable], formula)(points)
+    assert actual == pytest.approx(expected, rel=rel, abs=1e-300)
+
+
+@pytest.mark.parametrize("order", [0, 1, 2])
+@pytest.mark.parametrize(
+    "formula",
+    [
+        log(1 + exp(-s)),
+        log(1 + exp(s)) - s,
+        -log(logistic),
+        -log(1 - logistic),
+        -log(exp(s) / (1 + exp(s))),
+        log(3 + 2 * exp(s / 2)),
+        logistic,
+        (1 - logistic) ** 2,
+        exp(-s) / (1 + exp(-s)) ** 2,
+        1 - tanh(s),
+        1 / cosh(s / 2) ** 2,
+    ],
+    ids=str,
+)
+def test_logistic_forms_and_their_derivatives_keep_both_tails(formula, order):
+    assert_agrees(formula.diff(s, order), s, WIDE)
+
+
+@pytest.mark.parametrize("order", [0, 1, 2])
+@pytest.mark.parametrize("formula", [log(normal_cdf), log(1 - normal_cdf), log(erfc(s / 2))])
+def test_normal_tails_and_their_ratios_stay_accurate(formula, order):
+    # The curvature is a difference that cancels a factor of s^2.
+    assert_agrees(formula.diff(s, order), s, TAILS, rel=1e-11)
+
+
+@pytest.mark.parametrize(
+    ("formula", "variable", "points"),
+    [
+        (log(cosh(s)), s, WIDE),
+        (log(exp(s) + exp(2 * s) + exp(-s)), s, WIDE),
+        (exp(s) / (exp(s) + exp(2 * s) + 1), s, WIDE),
+        (exp(s) - 1, s, TINY),
+        (log(1 + s), s, TINY),
+        (log(1 - s**2), s, TINY),
+        (log(1 - exp(-p)), p, [1e-20, 0.5, 40.0, 800.0]),
+        (log(exp(p) - 1), p, [1e-20, 0.5, 40.0, 800.0]),
+        (exp(p) / (exp(p) - 1), p, [1e-20, 0.5, 40.0, 800.0]),
+        (log(gamma(p)), p, LARGE),
+        (log(gamma(s)), s, [-1.5, 4.0, 900.0]),
+        (gamma(s + 1.5) / gamma(s), s, [-0.25, -1.25, 900.0]),
+        (log(sp.binomial(2 * p, p)), p, LARGE),
+        (log(sp.beta(p, 2 * p)), p, LARGE),
+        (p**p * exp(-p) / sp.factorial(p), p, LARGE),
+        (log(p**p * exp(-p)), p, LARGE),
+        (log(s**2), s, WIDE),
+        (sp.polygamma(0, p) + sp.polygamma(1, p), p, LARGE),
+        (s**3 - 1 / s**4 + 2 / (s - 1) ** 3, s, WIDE),
+        (sp.Max(s, 0) + sp.Piecewise((s**2, abs(s) < 1), (sp.sign(s), True)), s, WIDE),
+    ],
+    ids=str,
+)
+def test_other_formulas_survive_overflow_and_cancellation(formula, variable, points):
+    assert_agrees(formula, variable, points, rel=1e-11)  # ln gamma(900) is 5000, so 3 digits go.
+
+
+def test_zero_times_the_log_of_zero_is_zero():
+    entropy = compile_formula([s], s * log(s) + (1 - s) * log(1 - s))
+    assert entropy([0, 0.5, 1]) == pytest.approx([0, -np.log(2), 0])
+
+
+def test_results_are_floats_in_the_broadcast_shape():
+    constant, total = compile_formula([s, y], [sp.Integer(2), s + y])([[1], [2]], [10, 20, 30])
+    assert constant.tolist() == [[2.0] * 3] * 2
+    assert total.tolist() == [[11, 21, 31], [12, 22, 32]]
+
+
+def test_names_never_reach_the_source():
+    odd = sp.Symbol("print('x') or \\lambda")
+    entry = sp.IndexedBase("x")[sp.Symbol("n")]
+    kernel = compile_kernel([odd, entry], [odd * entry])
+    assert "print" not in inspect.getsource(kernel)
+    assert kernel(2.0, 3.0) == [6.0]
+
+
+@pytest.mark.parametrize(
+    ("formula", "cause"),
+    [
+        (s + y, "uses y"),
+        (s + sp.Symbol("a0", real=True), "uses a0"),
+        (sp.Function("exp")(s), "uses exp"),
+        (sp.Integral(exp(s**3), s), "Integral"),
+        (sp.elliptic_pi(s, s), "no numerical form"),
+    ],
+)
+def test_what_cannot_be_evaluated_is_refused(formula, cause):
+    with pytest.raises(InputError, match=cause):
+        compile_formula([s], formula)
+
+
+def test_scipy_is_not_imported_for_elementary_formulas():
+    program = (
+        "import sys, sympy; from numerics.compile import compile_formula; s = sympy.Symbol('s');"
+        "compile_formula([s], sympy.log(1 + sympy.exp(s)))(1); print('scipy' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
