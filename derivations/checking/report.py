@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 
 class Verdict(StrEnum):
@@ -89,3 +90,16 @@ class Report:
     @property
     def ok(self) -> bool:
         return self.exit_status == 0
+
+    def __str__(self) -> str:
+        from derivations.rendering.report_text import report_text
+
+        return report_text(self)
+
+    def _repr_html_(self) -> str:
+        from derivations.rendering.report_html import report_fragment
+
+        return report_fragment(self)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
