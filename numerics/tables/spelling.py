@@ -1,0 +1,55 @@
+"""How numbers, names and gaps are spelled in a cell."""
+
+import re
+import unicodedata
+from typing import Literal
+
+Mark = Literal["point", "comma"]
+"""The decimal mark. The other of the two may then stand between thousands."""
+
+MARKS: tuple[Mark, Mark] = ("point", "comma")
+
+_GAPS = " \u00a0\u202f\u2009'’"
+_MISSING = re.compile(r"|n/?a|nan|null|<na>|[-–—?]+|#n/a|#[a-z/0]+[!?]")
+# Such as $5, 12%, (3.5), 4.2-, <0.1 and 70 kg.
+_DECORATED = re.compile(r"[$€£¥(<>~]\s*[-−]?[\d.,]+\)?|[-−]?[\d.,]+(\s*[%€-]|\s[^\d\s]{1,5})")
+
+
+def _grammar(decimal: str, grouping: str) -> re.Pattern[str]:
+    whole = rf"(?:[1-9]\d{{0,2}}(?:[{grouping}{_GAPS}]\d{{3}})+|\d+)"
+    digits = rf"(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)"
+    return re.compile(rf"\s*[-+−]?{digits}(?:[eE][-+−]?\d+)?\s*")
+
+
+NUMBER = {"point": _grammar(".", ","), "comma": _grammar(",", ".")}
+_TO_PLAIN = {
+    "point": str.maketrans("−", "-", "," + _GAPS),
+    "comma": str.maketrans("−,", "-.", "." + _GAPS),
+}
+
+
+def is_number(cell: str) -> bool:
+    return any(grammar.fullmatch(cell) for grammar in NUMBER.values())
+
+
+def value(cell: str, mark: Mark) -> float:
+    """The value of a cell that `NUMBER[mark]` matches."""
+    return float(cell.translate(_TO_PLAIN[mark]))
+
+
+def is_missing(cell: str) -> bool:
+    return bool(_MISSING.fullmatch(key(cell)))
+
+
+def is_quantity(cell: str) -> bool:
+    """Whether the cell is a number, perhaps with a unit or a sign that we will not guess at."""
+    return is_number(cell) or bool(_DECORATED.fullmatch(cell.strip()))
+
+
+def tidy(label: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", label).split())
+
+
+def key(name: str) -> str:
+    """What two spellings of one name or label have in common."""
+    return tidy(unicodedata.normalize("NFKC", name)).casefold().rstrip(".")

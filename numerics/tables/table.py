@@ -1,0 +1,136 @@
+"""A table's columns, each read as numbers or as labels when it is asked for."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from derivations.errors import InputError
+from numerics.tables import spelling
+from numerics.tables.spelling import MARKS, NUMBER, Mark
+
+_MOST_NAMES_SHOWN = 30
+_CELLS_OF_EVIDENCE = 1000
+_NO_NUMBER = "is not a number"
+
+
+@dataclass(frozen=True, repr=False)
+class Table:
+    source: str
+    columns: Sequence[tuple[str, list[str]]]
+    lines: Sequence[int]
+    """The row of the file, as a spreadsheet numbers it, for each row of data."""
+    separator: str = ","
+    decimal: Mark | None = None
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __repr__(self) -> str:
+        return f"<Table {self.source}: {len(self)} rows of {', '.join(self.names)}>"
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name, _ in self.columns]
+
+    def find(self, name: str) -> str:
+        """The header's own spelling of `name`, which may differ in letter case."""
+        alike = [own for own in self.names if spelling.key(own) == spelling.key(name)]
+        found = [own for own in alike if own == name] or alike
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise InputError(f"{self.source}: {len(found)} columns are called {name!r}")
+        guess = "".join(f" (is it {own!r}?)" for own in get_close_matches(name, self.names, 1))
+        shown = ", ".join(map(repr, self.names[:_MOST_NAMES_SHOWN]))
+        raise InputError(f"{self.source} has no column {name!r}{guess}; it has {shown}")
+
+    def cells(self, name: str) -> list[str]:
+        return dict(self.columns)[self.find(name)]
+
+    def is_numeric(self, name: str) -> bool:
+        """Whether any cell is a number: a stray word must not turn a measurement into labels."""
+        cells = self.cells(name)
+        return spelling.is_quantity(cells[0]) or any(map(spelling.is_quantity, set(cells)))
+
+    def numbers(self, name: str) -> NDArray[np.float64]:
+        """The column as finite floats. Any other cell is an error that gives its place."""
+        cells = self.cells(name)
+        values = _plain_numbers(cells) if self.decimal != "comma" else None
+        if values is None:
+            mark = self.decimal or self._mark(name)
+            self._require(name, NUMBER[mark].fullmatch, f"is not a number with a decimal {mark}")
+            values = np.array([spelling.value(cell, mark) for cell in cells])
+        if not np.isfinite(values).all():
+            raise self.fault(name, int(np.isfinite(values).argmin()), "is not a finite number")
+        return values
+
+    def labels(self, name: str) -> list[str]:
+        """The column as text. A gap, or two spellings of one label, is an error."""
+        cells = self.cells(name)
+        tidied = {cell: spelling.tidy(cell) for cell in dict.fromkeys(cells)}
+        seen: dict[str, str] = {}
+        for cell, label in tidied.items():
+            first = seen.setdefault(spelling.key(label), cell)
+            if spelling.is_missing(cell) or tidied[first] != label:
+                other = f"row {self.lines[cells.index(first)]} has {tidied[first]!r}"
+                raise self.fault(name, cells.index(cell), f"is spelled another way: {other}")
+        return [tidied[cell] for cell in cells]
+
+    def fault(self, name: str, row: int, complaint: str) -> InputError:
+        """An error about one cell; `row` counts the rows of data from 0."""
+        cell = self.cells(name)[row].strip()
+        problem = f"{cell[:60]!r} {complaint}"
+        if spelling.is_missing(cell):
+            problem = f"the value is missing ({cell!r})" if cell else "the value is missing"
+        place = f"{self.source}, row {self.lines[row]}, column {self.find(name)!r}"
+        return InputError(f"{place}: {problem}")
+
+    def _require(self, name: str, holds: Callable[[str], object], complaint: str) -> None:
+        for row, cell in enumerate(self.cells(name)):
+            if not holds(cell):
+                raise self.fault(name, row, complaint if spelling.is_number(cell) else _NO_NUMBER)
+
+    def _mark(self, name: str) -> Mark:
+        """The column's decimal mark: as its own cells show, or else as the other columns do."""
+        cells = self.cells(name)
+        if mark := _shown_mark(cells):
+            return mark
+        self._require(name, spelling.is_number, _NO_NUMBER)
+        if len(self._marks_shown) == 1:
+            return next(iter(self._marks_shown))
+        for row, cell in enumerate(cells):
+            # Semicolons are what a spreadsheet writes where points stand between thousands.
+            if "," in cell or ("." in cell and (self.separator == ";" or self._marks_shown)):
+                either = " or ".join(f"{spelling.value(cell, mark):.15g}" for mark in MARKS)
+                fix = "say which with --decimal point or --decimal comma"
+                raise self.fault(name, row, f"could be {either}; {fix}")
+        return "point"
+
+    @cached_property
+    def _marks_shown(self) -> set[Mark]:
+        shown = (_shown_mark(cells[:_CELLS_OF_EVIDENCE]) for _, cells in self.columns)
+        return {mark for mark in shown if mark}
+
+
+def _shown_mark(cells: list[str]) -> Mark | None:
+    """The mark in the first cell that can be read only one way."""
+    for cell in cells:
+        fitting = [mark for mark in MARKS if NUMBER[mark].fullmatch(cell)]
+        if len(fitting) == 1:
+            return fitting[0]
+    return None
+
+
+def _plain_numbers(cells: list[str]) -> NDArray[np.float64] | None:
+    """The quick way, for a column that Python reads and that cannot mean anything else."""
+    try:
+        values = np.fromiter(map(float, cells), np.float64, len(cells))
+    except ValueError:
+        return None
+    joined = "".join(cells)
+    could_be_grouped = "." in joined and all(map(NUMBER["comma"].fullmatch, cells))
+    return None if could_be_grouped or "_" in joined else values
