@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from derivations.errors import InputError
-from numerics.tables.spelling import Mark, is_number, key
+from numerics.tables.spelling import Mark, is_number, key, tidy
 from numerics.tables.table import Table
 
 # On a tie the earlier wins, because commas also stand inside numbers and titles.
@@ -34,13 +34,10 @@ def read_table(
     source = os.fspath(path)
     text = _text(source)
     top = [line[0] for line in islice(_LINE.finditer(text), _SAMPLED_LINES)]
-    try:
-        separator, header_line = _layout(source, top, expect)
-        rows = (row for row in _rows(_LINE.findall(text), separator) if row[0] >= header_line)
-        _, header = next(rows)
-        lines, cells = _body(source, rows, header)
-    except csv.Error as error:
-        raise InputError(f"{source} is not a delimited table: {error}") from None
+    separator, header_line = _layout(source, top, expect)
+    rows = _rows(source, _LINE.findall(text), separator, header_line, strict=True)
+    _, header = next(rows)
+    lines, cells = _body(source, rows, header)
     columns = _named(source, header, [cells[n :: len(header)] for n in range(len(header))])
     return Table(source, columns, lines, separator, decimal)
 
@@ -54,22 +51,28 @@ def _text(source: str) -> str:
         raise InputError(f'{source}, row {row}: not UTF-8 text; save it as "CSV UTF-8"') from None
 
 
-def _rows(lines: list[str], separator: str) -> Iterator[_Row]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    line = 1
-    for cells in reader:
-        if cells and (cells[0].strip() or "".join(cells).strip()):
-            yield line, cells
-        line = reader.line_num + 1
+def _rows(
+    source: str, lines: list[str], separator: str, first: int = 1, *, strict: bool = False
+) -> Iterator[_Row]:
+    """The rows that are not blank. Unless `strict`, an open quote swallows the rows after it."""
+    reader = csv.reader(lines[first - 1 :], delimiter=separator, skipinitialspace=True, strict=strict)
+    line = first
+    try:
+        for cells in reader:
+            if cells and (cells[0].strip() or "".join(cells).strip()):
+                yield line, cells
+            line = first + reader.line_num
+    except csv.Error as error:
+        raise InputError(f"{source}, row {line}: check the quotation marks ({error})") from None
 
 
 def _layout(source: str, top: list[str], expect: str | None) -> tuple[str, int]:
     """The separator that gives the most rows of one width under a header, and the header's line."""
-    if not "".join(top).strip():
+    if not "".join(top).strip(_SEPARATORS + '" \n'):
         raise InputError(f"{source} is empty")
     candidates = []
     for separator in _SEPARATORS:
-        rows = list(_rows(top, separator))
+        rows = list(_rows(source, top, separator))
         widths = Counter(len(cells) for _, cells in rows if len(cells) > 1)
         header = _header(rows, expect) if widths else None
         if header and len(header[1]) > 1:
@@ -77,7 +80,7 @@ def _layout(source: str, top: list[str], expect: str | None) -> tuple[str, int]:
     if candidates:
         return max(candidates, key=lambda candidate: candidate[0])[1:]
     # A single column, in which a comma can only be part of a number.
-    rows = list(_rows(top, "\t"))
+    rows = list(_rows(source, top, "\t"))
     numeric = next((n for n, (_, cells) in enumerate(rows) if _all_numbers(cells)), 1)
     if numeric == 0:
         raise InputError(f"{source} has no header: add a first row that names the columns")
@@ -130,7 +133,7 @@ def _misfit(cells: list[str], header: list[str]) -> str:
 
 
 def _named(source: str, header: list[str], columns: list[list[str]]) -> list[tuple[str, list[str]]]:
-    named = [(" ".join(name.split()), cells) for name, cells in zip(header, columns, strict=True)]
+    named = [(tidy(name), cells) for name, cells in zip(header, columns, strict=True)]
     for number, (name, cells) in enumerate(named[1:], 2):
         if not name and "".join(cells).strip():
             raise InputError(f"{source}: column {number} has values but no name in the header")

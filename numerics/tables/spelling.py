@@ -10,6 +10,8 @@ Mark = Literal["point", "comma"]
 MARKS: tuple[Mark, Mark] = ("point", "comma")
 
 _GAPS = " \u00a0\u202f\u2009'’"
+# Colour codes, control characters and zero-width spaces.
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\ufeff]")
 _MISSING = re.compile(r"|n/?a|nan|null|<na>|[-–—?]+|#n/a|#[a-z/0]+[!?]")
 # Such as $5, 12%, (3.5), 4.2-, <0.1 and 70 kg.
 _DECORATED = re.compile(r"[$€£¥(<>~]\s*[-−]?[\d.,]+\)?|[-−]?[\d.,]+(\s*[%€-]|\s[^\d\s]{1,5})")
@@ -47,7 +49,7 @@ def is_quantity(cell: str) -> bool:
 
 
 def tidy(label: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", label).split())
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", label)).split())
 
 
 def key(name: str) -> str:
