@@ -1,0 +1,200 @@
+"""Short forms of an expression, found by rational arithmetic and by grouping matrix factors."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import product
+from math import prod
+from typing import Any
+
+from sympy import Add, Dummy, Indexed, Mul, S, cancel, exp, expand, factor, factor_terms, powsimp
+
+from derivations.algebra.notation import arrays as a
+from derivations.algebra.notation.nodes import Sum
+from derivations.algebra.notation.sums import merge_sums, pull_constants
+from derivations.algebra.notation.trees import rebuild, transform
+
+# Multiplying out is exponential, so it is tried only up to this many terms.
+_MOST_TERMS = 60
+
+
+@lru_cache(maxsize=4096)
+def size(expr: Any) -> float:
+    """About how many marks it takes to write."""
+    if expr.is_Atom or isinstance(expr, Indexed | a.Array | a.Ones | a.Identity):
+        return 0.4 if expr == -1 else 1
+    silent = expr.is_Mul or isinstance(expr, a.Scalar | a.Each | a.Entrywise)
+    return sum(map(size, expr.args)) + (0 if silent else 0.5)
+
+
+def multiply_out(expr: Any) -> Any:
+    """Distribute products and transposes over sums, and write squared norms as products."""
+
+    def distribute(node: Any) -> Any:
+        if node.is_Pow and node.exp == 2 and isinstance(node.base, a.Norm):
+            array, order = node.base.args
+            return multiply_out(a.dot(array, array)) if order == 2 else None
+        if isinstance(node, a.Transpose) and node.args[0].is_Add:
+            return Add(*map(a.Transpose, node.args[0].args))
+        if node.is_Mul or (node.is_Pow and node.exp.is_Integer and node.exp > 1):
+            parts = node.args if node.is_Mul else [node.base] * node.exp
+            return Add(*(a.matmul(*pick) for pick in product(*map(Add.make_args, parts))))
+        return None
+
+    def scalars_too(node: Any) -> Any:
+        if not isinstance(node, a.Scalar):
+            return distribute(node)
+        left, right = a.Transpose(node.args[0]), node.args[-1]
+        if left.func is right.func is a.Column and len(node.args) == 2:
+            return Add(*map(Mul, left.args, right.args))
+        return distribute(Mul(*node.args))
+
+    return transform(expr, scalars_too)
+
+
+def cancel_exponentials(expr: Any) -> Any:
+    """Divide e^u / (a + b e^u) through by e^u."""
+
+    def divide(node: Any) -> Any:
+        if not node.is_Mul:
+            return None
+        tops = [part for part in node.args if isinstance(part, exp)]
+        bottoms = [p.base for p in node.args if p.is_Pow and p.exp == -1 and p.base.is_Add]
+        for top, bottom in product(tops, bottoms):
+            if len(bottom.args) == 2 and any(top in Mul.make_args(t) for t in bottom.args):
+                rest = [part for part in node.args if part not in (top, 1 / bottom)]
+                return Mul(1 / Add(*(powsimp(term / top) for term in bottom.args)), *rest)
+        return None
+
+    return transform(expr, divide)
+
+
+@lru_cache(maxsize=4096)
+def tidy(expr: Any) -> Any:
+    """The shortest of several equal forms."""
+    if expr.is_Atom or isinstance(expr, Indexed | a.Array):
+        return expr
+    if isinstance(expr, a.Zeros):
+        return S.Zero
+    if isinstance(expr, a.Scalar) and len(chain := expr.args) % 2 == 0:
+        half = Mul(*chain[len(chain) // 2 :])
+        if a.Transpose(half) == Mul(*chain[: len(chain) // 2]):
+            return a.Norm(tidy(half)) ** 2
+    if not _is_arithmetic(expr):
+        rebuilt = rebuild(expr, map(tidy, expr.args))
+        return pull_constants(rebuilt) if isinstance(rebuilt, Sum) else rebuilt
+    if expr.is_commutative:
+        forms = [_tidy_scalar(expr)]
+    else:
+        forms = [_grouped(rebuild(expr, map(tidy, expr.args)))]
+        if _term_count(expr) <= _MOST_TERMS:
+            forms.append(_grouped(Add(*_terms(forms[0]))))
+    if expr.is_Add and (merged := merge_sums(forms[0])) != forms[0]:
+        forms.append(rebuild(merged, map(tidy, merged.args)) if merged.is_Add else tidy(merged))
+    return pull_constants(min(forms, key=size))
+
+
+def _is_arithmetic(expr: Any) -> bool:
+    return expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer)
+
+
+def _term_count(expr: Any) -> int:
+    """A bound on the terms that a common denominator and multiplying out would make."""
+    if not _is_arithmetic(expr):
+        return 1
+    if expr.is_Pow:
+        power = abs(int(expr.exp))
+        return _term_count(expr.base) ** power if power < 10 else _MOST_TERMS + 1
+    return (sum if expr.is_Add else prod)(map(_term_count, expr.args))
+
+
+def _tidy_scalar(expr: Any) -> Any:
+    stand_ins: dict[Any, Dummy] = {}
+
+    def hide(node: Any) -> Any:
+        if node.is_Rational:
+            return node
+        if _is_arithmetic(node):
+            return node.func(*map(hide, node.args))
+        if _is_arithmetic(node := tidy(node)):
+            return hide(node)
+        power = S.One
+        if isinstance(node, exp) and node.exp.as_coeff_Mul()[0].is_Integer:
+            multiple, rest = node.exp.as_coeff_Mul()
+            power, node = abs(multiple), exp(multiple / abs(multiple) * rest)
+        elif node.is_Pow and node.exp.is_negative:
+            power, node = S.NegativeOne, 1 / node
+        return stand_ins.setdefault(node, Dummy()) ** power
+
+    hidden = hide(expr)
+    forms = [hidden]
+    if hidden.has(Add):
+        forms.append(factor_terms(hidden))
+        if _term_count(hidden) <= _MOST_TERMS:
+            forms += [expand(hidden), factor(hidden)]
+            forms += [cancel(forms[-1])] * (_term_count(forms[-1]) < 9)
+    shown = {stand_in: node for node, stand_in in stand_ins.items()}
+    forms = [form.xreplace(shown) for form in forms]
+    return min([forms[0], *map(_fewer_minuses, forms)], key=size)
+
+
+def _fewer_minuses(expr: Any) -> Any:
+    """-p (p - 1) is written p (1 - p)."""
+    coefficient, parts = expr.as_coeff_mul()
+    for place, part in enumerate(parts):
+        negatives = [term for term in Add.make_args(part) if term.could_extract_minus_sign()]
+        if coefficient < 0 and part.is_Add and negatives:
+            return Mul(-coefficient, *parts[:place], -part, *parts[place + 1 :])
+    return expr
+
+
+def _terms(expr: Any) -> Iterator[Any]:
+    """An array expression's terms, with matrix products multiplied out."""
+    for term in Add.make_args(expr):
+        coefficient, chain = a.factors(term)
+        for pick in product(*(list(_terms(f)) if f.is_Add else [f] for f in chain)):
+            yield a.matmul(coefficient, *pick)
+
+
+def _grouped(expr: Any) -> Any:
+    """Like terms added up, and shared factors on the left or right taken out."""
+    if expr.is_commutative:
+        return tidy(expr)
+    like: dict[tuple[Any, ...], Any] = defaultdict(lambda: S.Zero)
+    for term in Add.make_args(expr):
+        coefficient, chain = a.factors(term)
+        like[tuple(chain)] += coefficient
+    terms = [Mul(tidy(coefficient), *chain) for chain, coefficient in like.items()]
+    total = Add(*terms)
+    if not total.is_Add:
+        return total
+    forms = [total, _sharing(total, 0), _sharing(total, -1)]
+    if any(isinstance(part, a.Entrywise) for chain in like if not chain[1:] for part in chain):
+        forms.append(a.Entrywise(tidy(a.each(total)), a.shape(total)))
+    if all(len(chain) == 1 and isinstance(chain[0], a.Diagonal) for chain in like):
+        forms.append(a.Diagonal(tidy(Add(*(c * d.args[0] for (d,), c in like.items())))))
+    return min(forms, key=size)
+
+
+def _sharing(total: Any, end: int) -> Any:
+    groups = defaultdict(list)
+    for term in total.args:
+        coefficient, chain = a.factors(term)
+        shared = chain.pop(end) if chain[1:] else None
+        groups[shared].append(Mul(coefficient, *chain))
+    terms = groups.pop(None, [])
+    for shared, rests in groups.items():
+        common, inner = _common_scalar(rests)
+        inner = _grouped(inner) if rests[1:] else inner
+        terms.append(a.matmul(common, *((shared, inner) if end == 0 else (inner, shared))))
+    return Add(*terms)
+
+
+def _common_scalar(terms: list[Any]) -> tuple[Any, Any]:
+    """The scalar factors that all terms have, and the sum of what is left."""
+    coefficients = [a.factors(term)[0] for term in terms]
+    signless = [-c if c.as_coeff_Mul()[0] < 0 else c for c in coefficients]
+    common = Mul(*set.intersection(*(set(Mul.make_args(c)) for c in signless)))
+    return common, Add(*(Mul(1 / common, term) for term in terms))
