@@ -14,13 +14,14 @@ from derivations.rendering.judgement import Judgement, Mark
 from derivations.rendering.mathml import display, mathml
 
 
-def article(derivation: Derivation, judgement: Judgement) -> str:
+def article(derivation: Derivation, judgement: Judgement, figure: str = "") -> str:
     marks = iter(judgement.marks)
     blocks = derivation.blocks
     parts = [
         f"<h1>{prose(derivation.title)}</h1>",
         _paragraph(derivation.summary),
         _result(derivation, judgement),
+        figure,
         "" if isinstance(blocks[0], Heading) else "<h2>Derivation</h2>",
         *(_block(block, marks) for block in blocks),
     ]

@@ -55,7 +55,9 @@ def _rows(
     source: str, lines: list[str], separator: str, first: int = 1, *, strict: bool = False
 ) -> Iterator[_Row]:
     """The rows that are not blank. Unless `strict`, an open quote swallows the rows after it."""
-    reader = csv.reader(lines[first - 1 :], delimiter=separator, skipinitialspace=True, strict=strict)
+    reader = csv.reader(
+        lines[first - 1 :], delimiter=separator, skipinitialspace=True, strict=strict
+    )
     line = first
     try:
         for cells in reader:

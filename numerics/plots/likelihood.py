@@ -1,0 +1,65 @@
+"""Figures of a maximum-likelihood estimate."""
+
+from collections.abc import Callable
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from numerics.plots.canvas import BLUE, SKY, VERMILION, Floats, finish, span
+
+_MOST_BARS = 60
+
+
+def likelihood_curve(
+    log_likelihood: Callable[[float], float],
+    estimate: float,
+    stderr: float | None = None,
+    *,
+    name: str = "parameter",
+    ax: Axes,
+) -> Axes:
+    """The likelihood near its maximum, as a share of it. It is 0 outside the parameter's domain."""
+    peak = log_likelihood(estimate)
+
+    def relative(value: float) -> float:
+        with np.errstate(all="ignore"):
+            return float(np.nan_to_num(np.exp(log_likelihood(value) - peak), posinf=0))
+
+    reach = 4 * stderr if stderr and np.isfinite(stderr) else _reach(relative, estimate)
+    grid = estimate + reach * np.linspace(-1, 1, 161)
+    ax.plot(grid, [relative(value) for value in grid], color=BLUE)
+    ax.vlines(estimate, 0, 1, color=VERMILION, linestyles="dashed")
+    ax.plot(estimate, 1, "o", color=VERMILION, label=f"maximum at {estimate:.4g}")
+    ax.set_ylim(0, 1.15)
+    return finish(ax, name, "likelihood / its maximum", verbatim=True)
+
+
+def _reach(relative: Callable[[float], float], estimate: float) -> float:
+    """How far to look for the curve to fall away, where no standard error tells."""
+    distances = (abs(estimate) or 1) * np.geomspace(1e-9, 1e3, 40)
+    fallen = (d for d in distances if max(relative(estimate - d), relative(estimate + d)) < 0.01)
+    return float(next(fallen, distances[-1]))
+
+
+def fitted_density(
+    sample: ArrayLike,
+    density: Callable[[Floats], ArrayLike],
+    *,
+    discrete: bool = False,
+    name: str = "x",
+    ax: Axes,
+) -> Axes:
+    """The sample's histogram under the fitted density, or its frequencies under the fitted mass."""
+    values = np.asarray(sample, dtype=float)
+    if discrete:
+        grid, counts = np.unique(values, return_counts=True)
+        ax.bar(grid, counts / len(values), color=SKY, label="data")
+    else:
+        grid = span(values, margin=0)
+        bars = int(np.clip(2 * len(values) ** (1 / 3), 5, _MOST_BARS))
+        ax.hist(values, bars, density=True, color=SKY, edgecolor="white", label="data")
+    with np.errstate(all="ignore"):
+        heights = np.broadcast_to(density(grid), grid.shape)
+    ax.plot(grid, heights, "o" if discrete else "-", color="black", label="fitted")
+    return finish(ax, name, "probability" if discrete else "density", verbatim=True)
