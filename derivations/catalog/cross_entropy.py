@@ -1,4 +1,4 @@
-"""Logistic regression's error: where it comes from, its gradient, and why descent finds its minimum."""
+"""Logistic regression's error: where it comes from, its gradient and its convexity."""
 
 from dataclasses import replace
 

@@ -35,7 +35,7 @@ def signed_distance() -> Derivation:
     page = (
         _with_plane(
             "The signed distance from a hyperplane",
-            "The distance is positive on the side that the weights point to, whatever the sign of $b$.",
+            "It is positive on the side that the weights point to, whatever the sign of $b$.",
         )
         .section("The weights are normal to the plane")
         .begin(
@@ -59,9 +59,7 @@ def signed_distance() -> Derivation:
         .keep("distance", substitute(page.last.rhs, {dot(w, x): s, Norm(w): r}))
         .taking(b, s, r)
         .section("That point is the nearest")
-        .remark(
-            r"Any other point of the plane differs from it by a direction $\mathbf{c}$ within the plane."
-        )
+        .remark(r"Any other point of the plane differs from it by some $\mathbf{c}$ in the plane.")
         .assume(Eq(dot(w, along), 0))
         .begin(Norm(x - (foot + along)) ** 2, r"Its squared distance from $\mathbf{x}$ is")
         .step(simplify, "Multiply out.")

@@ -20,7 +20,7 @@ def least_squares() -> Derivation:
         summary="The weights with the least squared error solve one linear system.",
     ).assume(
         Ne(Determinant(X.T * X), 0),
-        text="The rows of $X$ are the inputs. Assume that no feature is a combination of the others:",
+        text="The rows of $X$ are the inputs. Assume that its columns are independent, so that",
     )
     return _minimise(page, Norm(X * w - y) ** 2 / N, "The Gram matrix is invertible.").taking(X, y)
 

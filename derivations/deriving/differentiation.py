@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
-from sympy import Abs, Add, GreaterThan, LessThan, Max, Min, Mul, Piecewise, S, exp, log
+from sympy import Abs, Add, GreaterThan, LessThan, Max, Min, Mul, Piecewise, S, exp, fraction, log
 
 from derivations.algebra.notation import (
     Determinant,
@@ -21,6 +22,7 @@ from derivations.algebra.notation import (
     depends,
     derivative,
     gradient_of,
+    latex,
     pull_constants,
     tidy,
     transform,
@@ -28,8 +30,10 @@ from derivations.algebra.notation import (
 from derivations.algebra.notation.arrays import Scalar
 from derivations.algebra.notation.calculus import partials
 from derivations.algebra.notation.nodes import Extreme, Gradient, Product
+from derivations.algebra.notation.sums import contract_deltas
 from derivations.algebra.notation.trees import apart
 from derivations.deriving.derivation import Derivation
+from derivations.deriving.rules import put
 
 _LINEARITY = "differentiate term by term, keeping constant factors"
 _CHAIN_RULES = {
@@ -44,10 +48,10 @@ _WHOLE_RULES = {
     Piecewise: "differentiate each case",
     Extreme: "follow the term that attains the extreme",
     Product: "apply the product rule to every factor",
-    Determinant: "use Jacobi's formula: a determinant's gradient is itself times the transposed inverse",
+    Determinant: "use Jacobi's formula: the determinant times the transposed inverse",
     Inverse: "use that an inverse changes by minus the change, with the inverse on either side",
     Entrywise: "apply the chain rule entry by entry",
-    Trace: "cycle the trace until the variable is last: what precedes it, transposed, is the gradient",
+    Trace: "cycle the trace until the variable is last, and transpose what precedes it",
 }
 _NORM_RULES = {
     2: "use that a norm's gradient is its argument over the norm",
@@ -60,12 +64,15 @@ def work_out(derivation: Derivation) -> Derivation:
     """Continue a chain until no first derivative is left in it, then simplify."""
     while True:
         reasons: list[str] = []
-        line = transform(derivation.last, lambda node, found=reasons: _unwrap(node, found))  # type: ignore[misc]
+        line = transform(derivation.last, partial(_unwrap, reasons=reasons))
         if not reasons:
-            return simplify_line(derivation)
-        line = within_ranges(line, derivation.assumptions)
-        sentence = "; ".join(dict.fromkeys(reasons))
-        derivation = derivation.step(lambda _, line=line: pull_constants(line), _capital(sentence))  # type: ignore[misc]
+            break
+        sentence = _capital("; ".join(dict.fromkeys(reasons)))
+        line = pull_constants(within_ranges(line, derivation.assumptions))
+        derivation = derivation.step(put({derivation.last: line}), sentence)
+    line = within_ranges(contract_deltas(derivation.last), derivation.assumptions)
+    reason = "A Kronecker delta picks one term from its sum."
+    return simplify_line(derivation.attempt(put({derivation.last: line}), reason))
 
 
 def within_ranges(line: Any, facts: Sequence[Any]) -> Any:
@@ -104,20 +111,19 @@ def _unwrap(node: Any, reasons: list[str]) -> Any:
     if links is None:
         reasons += _whole_rules(body, variable)
         return gradient_of(body, variable)
+    top, bottom = fraction(body, exact=True)
+    if body.is_Mul and depends(top, variable) and depends(bottom, variable):
+        reasons.append("apply the quotient rule")
+        return (bottom * _spread(top, variable) - top * _spread(bottom, variable)) / bottom**2
     if body.is_Mul:
         reasons.append("apply the product rule")
+    elif body.args == (variable,):
+        reasons.append(f"put in the derivative of ${latex(body)}$")
     elif body.is_Pow:
         reasons.append("apply the chain rule to the power")
     else:
         reasons.append(_CHAIN_RULES.get(body.func, "apply the chain rule"))
-    return Add(*(slope * _pending(u, variable) for u, slope in links if depends(u, variable)))
-
-
-def _pending(body: Any, variable: Any) -> Any:
-    """A derivative for a later step, unless it is too plain to need one."""
-    if body == variable:
-        return S.One
-    return derivative(body, variable)
+    return Add(*(slope * _spread(u, variable) for u, slope in links if depends(u, variable)))
 
 
 def _spread(body: Any, variable: Any) -> Any:
@@ -133,7 +139,7 @@ def _spread(body: Any, variable: Any) -> Any:
     if constants:
         rest = Mul(*(part for part in body.args if part not in constants))
         return Mul(*constants, _spread(rest, variable))
-    return _pending(body, variable)
+    return S.One if body == variable else derivative(body, variable)
 
 
 def _is_squared_norm(body: Any) -> bool:

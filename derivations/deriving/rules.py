@@ -145,7 +145,7 @@ def drop_constants(line: Any) -> Any:
 
 
 def separate(unknown: Any) -> Rule:
-    """Write an equation that is linear in a scalar or vector as coefficient times unknown = rest."""
+    """Write a linear equation with the unknown on the left and the rest on the right."""
 
     def apply(equation: Any) -> Any:
         slope, rest = _linear_form(equation, unknown)

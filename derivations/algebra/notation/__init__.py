@@ -18,6 +18,7 @@ from derivations.algebra.notation.arrays import (
     shape,
 )
 from derivations.algebra.notation.calculus import differentiate, gradient_of
+from derivations.algebra.notation.conversion import Converter, from_term
 from derivations.algebra.notation.facts import declarations
 from derivations.algebra.notation.latex import latex
 from derivations.algebra.notation.nodes import (
@@ -50,6 +51,7 @@ __all__ = [
     "Argmin",
     "Array",
     "Column",
+    "Converter",
     "Determinant",
     "Diagonal",
     "Entrywise",
@@ -78,6 +80,7 @@ __all__ = [
     "dot",
     "each",
     "expand_logs",
+    "from_term",
     "gradient_of",
     "latex",
     "latex_to_text",

@@ -87,7 +87,7 @@ def _scalar(chain: list[Any]) -> Expr:
     def plainness(form: list[Any]) -> Any:
         first, flips = Transpose(form[0]), sum(isinstance(part, Transpose) for part in form)
         name = first.name if isinstance(first, Array) else "~"
-        return not isinstance(first, Ones), flips, name, [*map(default_sort_key, form)]
+        return first.func is not Ones, flips, name != "w", name, [*map(default_sort_key, form)]
 
     return Expr.__new__(Scalar, *min(chain, flipped, key=plainness))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from sympy import Indexed, Mul, Pow, Rational, S, default_sort_key, exp, oo
+from sympy import Indexed, KroneckerDelta, Mul, Pow, Rational, S, Symbol, default_sort_key, exp, oo
 from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter
 
@@ -48,9 +48,22 @@ def _is_negative(term: Any) -> bool:
     return bool(term.as_coeff_Mul()[0].is_negative)
 
 
+def _is_monomial(term: Any) -> bool:
+    powers = (factor.as_base_exp() for factor in Mul.make_args(term) if not factor.is_Number)
+    return all(isinstance(base, Symbol | Indexed) and n.is_Integer and n > 0 for base, n in powers)
+
+
 def _term_order(term: Any) -> Any:
-    """1 + e^s and 1 - p, but x^2 + 2x + 1; sums of samples come before penalties."""
-    return _is_negative(term), not term.has(Indexing, a.Norm)
+    """1 + e^s and b + w^T x; the fit to the data before its penalty; subtractions last."""
+    return (
+        _is_negative(term),
+        not term.is_Number,
+        not isinstance(term, Symbol | a.Array),
+        not term.has(Indexing),
+        -len(term.atoms(a.Array)),
+        term.has(Indicator, KroneckerDelta),
+        default_sort_key(term),
+    )
 
 
 def _factor_order(factor: Any) -> Any:
@@ -163,17 +176,13 @@ class _Printer(LatexPrinter):
 
     def _print_Add(self, expr: Any, order: Any = None) -> str:
         terms = list(expr.args)
-        if all(term.is_polynomial() and not term.has(a.ScalarOf, a.ArrayExpr) for term in terms):
+        if all(map(_is_monomial, terms)):
             terms = expr.as_ordered_terms()
+            terms.insert(0, terms.pop(min(range(len(terms)), key=lambda k: _is_negative(terms[k]))))
         else:
-            terms.sort(key=lambda t: (not t.is_number, *self._weight(t), default_sort_key(t)))
-        texts = [self._print(term) for term in sorted(terms, key=_term_order)]
+            terms.sort(key=_term_order)
+        texts = [self._print(term) for term in terms]
         return texts[0] + "".join(f" - {t[1:]}" if t[0] == "-" else f" + {t}" for t in texts[1:])
-
-    @staticmethod
-    def _weight(term: Any) -> tuple[Any, ...]:
-        """Longer matrix products first, as in X^T X + lambda I, and a lone scalar before all."""
-        return not term.is_Symbol, -len(term.atoms(a.Array))
 
     def _print_Mul(self, expr: Any) -> str:
         if _is_negative(expr):
@@ -310,7 +319,8 @@ class _Printer(LatexPrinter):
     def _differentiated(self, expr: Any) -> str:
         text = self._print(expr)
         is_one_piece = isinstance(expr, Indexing) or not (expr.is_Add or expr.is_Mul)
-        return text if is_one_piece and not isinstance(expr, a.Scalar) else _fenced(text)
+        is_loose = isinstance(expr, a.Scalar) or text.startswith(r"\frac")
+        return text if is_one_piece and not is_loose else _fenced(text)
 
     def _print_Derivative(self, expr: Any) -> str:
         below = r" \, ".join(

@@ -10,63 +10,14 @@ from typing import Any
 from derivations.algebra.notation.latex import latex
 
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\s+|.", re.DOTALL)
-_WORDS = dict(
-    pair.split(":")
-    for pair in [
-        "sum:Σ",
-        "prod:Π",
-        "int:∫",
-        "partial:∂",
-        "nabla:∇",
-        "infty:∞",
-        "cdot:·",
-        "times:×",
-        "odot:⊙",
-        "top:T",
-        "le:≤",
-        "leq:≤",
-        "ge:≥",
-        "geq:≥",
-        "ne:≠",
-        "neq:≠",
-        "in:∈",
-        "to:→",
-        "Rightarrow:⇒",
-        "implies:⇒",
-        "iff:⇔",
-        "propto:∝",
-        "approx:≈",
-        "sim:∼",
-        "pm:±",
-        "|:‖",
-        "lVert:‖",
-        "rVert:‖",
-        "lvert:|",
-        "rvert:|",
-        "mid:|",
-        "ldots:…",
-        "dots:…",
-        "cdots:⋯",
-        "ell:ℓ",
-        "succ:≻",
-        "succeq:⪰",
-        "lfloor:⌊",
-        "rfloor:⌋",
-        "lceil:⌈",
-        "rceil:⌉",
-        "langle:⟨",
-        "rangle:⟩",
-        "varepsilon:ε",
-        "varphi:φ",
-        "lambda:λ",
-        "Lambda:Λ",
-        "left:",
-        "right:",
-        "limits:",
-        "displaystyle:",
-        "!:",
-    ]
-) | {",": " ", ";": " ", " ": " ", "quad": "  ", "\\": "; "}
+_PAIRS = """
+sum:Σ prod:Π int:∫ partial:∂ nabla:∇ infty:∞ cdot:· times:× odot:⊙ top:T le:≤ leq:≤ ge:≥ geq:≥
+ne:≠ neq:≠ in:∈ to:→ Rightarrow:⇒ implies:⇒ iff:⇔ propto:∝ approx:≈ sim:∼ pm:± |:‖ lVert:‖ rVert:‖
+lvert:| rvert:| mid:| ldots:… dots:… cdots:⋯ ell:ℓ succ:≻ succeq:⪰ lfloor:⌊ rfloor:⌋ lceil:⌈
+rceil:⌉ langle:⟨ rangle:⟩ varepsilon:ε varphi:φ lambda:λ Lambda:Λ left: right: limits: !:
+"""
+_SPACES = {",": " ", ";": " ", " ": " ", "quad": " ", "\\": "; "}
+_WORDS = dict(pair.split(":") for pair in _PAIRS.split()) | _SPACES
 _FONTS = {"mathbf", "boldsymbol", "mathrm", "mathit", "mathcal", "text", "operatorname", "bm"}
 _ACCENTS = {"hat": "\u0302", "bar": "\u0304", "overline": "\u0304", "tilde": "\u0303"}
 _BLACKBOARD = str.maketrans("RZNEP1", "ℝℤℕ𝔼ℙ𝟙")

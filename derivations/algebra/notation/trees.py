@@ -93,8 +93,9 @@ def substitute(expr: Any, values: Mapping[Any, Any]) -> Any:
         return adopt(values[expr])
     if isinstance(expr, Indexing):
         index, first, last = expr.args[1]
-        inner = {old: new for old, new in values.items() if not depends(old, index)}
-        node = apart(expr, *(adopt(new) for old, new in inner.items() if expr.args[0].has(old)))
+        inner = {old: new for old, new in values.items() if old != index}
+        outer = [old for old in inner if expr.args[0].has(old) and not depends(old, index)]
+        node = apart(expr, *(adopt(inner[old]) for old in outer))
         limit = (node.args[1][0], substitute(first, values), substitute(last, values))
         return node.func(substitute(node.function, inner), limit)
     kept = 1 if isinstance(expr, Indexed | Array) else 0

@@ -1,0 +1,171 @@
+"""From the reader's typed tree to SymPy."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import sympy
+from sympy import Add, IndexedBase, Mul, S, Symbol
+
+from derivations.algebra.notation import arrays as a
+from derivations.algebra.notation import nodes
+from derivations.algebra.notation.trees import substitute
+from derivations.algebra.terms import Term, plain
+from derivations.errors import InputError
+
+# SymPy works out numbers as it builds them, which past this size would not end.
+_LARGEST_OPERAND = 1000
+_CONSTANTS = {"pi": S.Pi, "e": S.Exp1, "inf": S.Infinity}
+_FUNCTIONS = {"abs": sympy.Abs, "max": sympy.Max, "min": sympy.Min}
+_INDEXING = {
+    "sum": nodes.Sum,
+    "product": nodes.Product,
+    "largest": nodes.Largest,
+    "smallest": nodes.Smallest,
+}
+_DIRECT: dict[str, Any] = {
+    "add": Add,
+    "mul": a.matmul,
+    "transpose": a.Transpose,
+    "inverse": a.Inverse,
+    "trace": a.Trace,
+    "det": a.Determinant,
+    "diag": a.Diagonal,
+    "entry": a.Entry,
+    "all": sympy.And,
+    "any": sympy.Or,
+    "derivative": nodes.derivative,
+}
+
+
+class Converter:
+    """Converts terms that share their symbols. Signs that `facts` state go onto the symbols."""
+
+    def __init__(self, facts: Iterable[Term] = (), integers: Iterable[str] = ()) -> None:
+        self.traits: dict[str, dict[str, bool]] = {name: {"integer": True} for name in integers}
+        self.spelling: dict[str, str] = {}
+        for fact in facts:
+            self._learn(fact)
+
+    def _learn(self, fact: Term) -> None:
+        if fact.op == "all":
+            for part in fact.args:
+                self._learn(part)
+        if fact.op != "relation" or fact.value not in ("<", "<="):
+            return
+        low, high = fact.args
+        strict = fact.value == "<"
+        if high.op == "symbol" and high.is_scalar and low.op == "number" and low.value >= 0:
+            trait = "positive" if strict or low.value > 0 else "nonnegative"
+            self.traits.setdefault(high.value, {})[trait] = True
+
+    def __call__(self, term: Term) -> Any:
+        for part in term.walk():
+            for size in (*part.shape, *part.args[3:] * (part.op in _INDEXING)):
+                if size.op == "symbol" and not size.args:
+                    self.traits[size.value] = {"integer": True, "positive": True}
+        return self._convert(term)
+
+    def _name(self, name: str) -> str:
+        return self.spelling.get(name, name)
+
+    def _convert(self, term: Term) -> Any:
+        if term.op in _INDEXING:
+            return self._indexing(term)
+        if term.op == "named":
+            return self._named(term)
+        args = [self._convert(arg) for arg in term.args]
+        size = tuple(map(self._convert, term.shape)) if not term.is_scalar else a.SCALAR
+        if term.op in _DIRECT:
+            return _DIRECT[term.op](*args)
+        match term.op:
+            case "number":
+                return sympy.Rational(term.value.numerator, term.value.denominator)
+            case "constant":
+                return _CONSTANTS[term.value]
+            case "symbol":
+                return self._symbol(term, args, size)
+            case "power":
+                return _power(*args)
+            case "call":
+                return _call(term.value, args)
+            case "hadamard":
+                return a.Entrywise(Mul(*map(a.each, args)), size)
+            case "norm":
+                return a.Norm(args[0], S.Infinity if term.value == "inf" else int(term.value))
+            case "identity":
+                return a.Identity(size[0])
+            case "ones":
+                return a.ones(*size)
+            case "matrix" if 1 in size:
+                return a.Column(*args) if size[1] == 1 else a.Transpose(a.Column(*args))
+            case "cases" if term.is_scalar:
+                return _cases(args)
+            case "relation":
+                return _relation(term.value, *args)
+            case "let" if not term.args[1].args:
+                return substitute(args[0], {args[1]: args[2]})
+            case "apply":
+                raise InputError(f"the function {term.value} is not defined: write out its formula")
+        raise InputError(f"cannot derive from a formula that holds this kind of term: {term.op}")
+
+    def _symbol(self, term: Term, indices: list[Any], size: Any) -> Any:
+        name, traits = self._name(term.value), self.traits.get(term.value, {})
+        if not term.is_scalar:
+            return a.Array(name, *size, *indices)
+        if indices:
+            return IndexedBase(name, real=True, **traits)[tuple(indices)]
+        return (
+            Symbol(name, real=True, **traits) if "integer" not in traits else Symbol(name, **traits)
+        )
+
+    def _indexing(self, term: Term) -> Any:
+        body, index, first, last = term.args
+        starts_above_zero = first.op == "number" and first.value > 0
+        self.traits[index.value] = {"integer": True} | (
+            {"positive": True} if starts_above_zero else {}
+        )
+        used = {self._name(name) for name in body.names - {index.value}}
+        letters = (plain(index.value), *"ijklmnpqr", index.value)
+        self.spelling[index.value] = next(letter for letter in letters if letter not in used)
+        return _INDEXING[term.op](self._convert(body), tuple(map(self._convert, term.args[1:])))
+
+    def _named(self, term: Term) -> Any:
+        return self._convert(term.args[0])
+
+
+def from_term(term: Term, facts: Iterable[Term] = (), integers: Iterable[str] = ()) -> Any:
+    return Converter(facts, integers)(term)
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    if exponent.is_Number and abs(exponent) > _LARGEST_OPERAND:
+        raise InputError(f"an exponent may be at most {_LARGEST_OPERAND}")
+    if base.is_Rational and max(abs(base.p), base.q).bit_length() > _LARGEST_OPERAND:
+        raise InputError("a number in the formula is too large")
+    rows, columns = a.shape(base)
+    if base.is_commutative or rows != columns:
+        return a.Entrywise(a.each(base) ** a.each(exponent))
+    if not exponent.is_Integer:
+        raise InputError("a matrix can be raised only to a fixed whole power")
+    return a.matmul(a.Identity(rows), *[base if exponent > 0 else a.Inverse(base)] * abs(exponent))
+
+
+def _call(name: str, args: list[Any]) -> Any:
+    counts = name in ("gamma", "factorial", "binomial", "polygamma")
+    if counts and any(arg.is_Number and abs(arg) > _LARGEST_OPERAND for arg in args):
+        raise InputError(f"a number in {name} may be at most {_LARGEST_OPERAND}")
+    return a.Entrywise((_FUNCTIONS.get(name) or getattr(sympy, name))(*map(a.each, args)))
+
+
+def _cases(args: list[Any]) -> Any:
+    if args[1:] == [1, S.true, 0]:
+        return nodes.Indicator(args[0])
+    return sympy.Piecewise(*zip(args[1::2], args[::2], strict=True))
+
+
+def _relation(sign: str, left: Any, right: Any) -> Any:
+    if left.is_number and not right.is_number:
+        left, right, sign = right, left, sign.replace("<", ">")
+    return sympy.Rel(left, right, "==" if sign == "=" else sign, evaluate=False)
