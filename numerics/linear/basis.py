@@ -1,0 +1,96 @@
+"""Coordinates in which neither the units nor the offsets of the columns matter."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from numerics.inputs import Floats
+
+EPS = float(np.finfo(float).eps)
+INTERCEPT = "intercept"
+
+
+@dataclass(frozen=True)
+class Basis:
+    """A row x becomes z = ((1, x - centre) * scale) @ mix, and the signal is z @ v.
+
+    Without an intercept the leading 1 is left out and the centre is 0. The weights of
+    (1, x - centre) are called centred.
+    """
+
+    intercept: bool
+    centre: Floats
+    scale: Floats
+    mix: Floats | None = None
+
+    @classmethod
+    def guess(cls, probe: Floats, intercept: bool, least_spread: float) -> Basis:
+        # A median is one of the values, so subtracting it keeps zeros and ties exact.
+        centre = np.sort(probe, axis=0)[len(probe) // 2] if intercept else np.zeros(probe.shape[1])
+        spread = np.maximum(np.abs(probe - centre).sum(axis=0) / len(probe), least_spread)
+        spread[spread == 0] = 1
+        return cls(intercept, centre, np.concatenate([[1.0] * intercept, 1 / spread]))
+
+    @property
+    def features(self) -> slice:
+        """The coordinates other than the intercept's."""
+        return slice(int(self.intercept), None)
+
+    @property
+    def offsets(self) -> Floats:
+        """How many of its own spreads each column lies from zero."""
+        return np.concatenate([[0.0] * self.intercept, np.abs(self.centre)]) * self.scale
+
+    def names(self, features: tuple[str, ...]) -> tuple[str, ...]:
+        return (INTERCEPT, *features) if self.intercept else features
+
+    def __call__(self, X: Floats) -> Floats:
+        # Column by column in memory, so that NumPy's inner loops run down the long side.
+        Z = np.empty((len(self.scale), len(X)))
+        Z[: int(self.intercept)] = 1
+        np.subtract(X.T, self.centre[:, None], out=Z[self.features])
+        Z *= self.scale[:, None]
+        return Z.T if self.mix is None else (self.mix.T @ Z).T
+
+    def centred(self, v: Floats) -> Floats:
+        """The centred weights of a point, or of each column of a matrix."""
+        return (self.scale * (v if self.mix is None else self.mix @ v).T).T
+
+    def weights(self, v: Floats) -> Floats:
+        """The weights of (1, x) at a point, or at each column of a matrix."""
+        weights = self.centred(v)
+        if self.intercept:
+            weights[0] -= self.centre @ weights[1:]
+        return weights
+
+    def gradient(self, total: Any, moments: Floats) -> Floats:
+        """The sum of r z over rows, from the sums of r and of r x."""
+        centred = np.concatenate([[total] * self.intercept, moments - total * self.centre])
+        return self.scale * centred if self.mix is None else (self.scale * centred) @ self.mix
+
+    def penalty_root(self, l2: float) -> Floats:
+        """A matrix B for which l2 |w|^2 is |B v|^2."""
+        return np.sqrt(l2) * self.centred(np.eye(len(self.scale)))[self.features]
+
+    def penalty(self, l2: float) -> Floats:
+        """A matrix P for which l2 |w|^2 is v P v."""
+        if self.mix is not None:
+            return (root := self.penalty_root(l2)).T @ root
+        diagonal = (np.sqrt(l2) * self.scale) ** 2
+        diagonal[: int(self.intercept)] = 0
+        return np.diag(diagonal)
+
+
+def invert(matrix: Floats, limit: float) -> Floats | None:
+    """The inverse of a positive matrix, unless correlation inflates a variance past the limit."""
+    scale = matrix.diagonal() ** -0.5
+    scales = scale[:, None] * scale
+    try:
+        inverse = np.linalg.inv(matrix * scales)
+    except np.linalg.LinAlgError:
+        return None
+    inflation = inverse.diagonal()
+    return inverse * scales if inflation.min() > 0 and inflation.max() < limit else None

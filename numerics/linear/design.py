@@ -1,0 +1,137 @@
+"""Check that the columns determine a fit, and find a basis in which they are well conditioned."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from derivations.errors import InputError
+from numerics.inputs import Floats
+from numerics.linear.basis import EPS, INTERCEPT, Basis, invert
+from numerics.linear.errors import CollinearityError, listing
+from numerics.linear.rows import Rows
+
+PROBE_ROWS = 32
+GRAM_LIMIT = 1e6  # Past this variance inflation, the Gram matrix has lost too many digits.
+MILD_OFFSET = 1e3  # Up to this, products with the raw columns lose few enough digits.
+
+
+@dataclass(frozen=True)
+class Design:
+    """The data, the penalty and the basis of one fit."""
+
+    raw: Rows
+    basis: Basis
+    l2: float
+    held: type | None = None  # the precision in which to keep all the rows in the basis
+
+    @cached_property
+    def rows(self) -> Rows:
+        """The rows in the basis. Unless held, or one block, they are computed at each pass."""
+        rows = self.raw.mapped(self.basis, self.basis.names(self.raw.names))
+        if self.held:
+            return rows.collect(lambda *block: [part.astype(self.held) for part in block])
+        return rows.collect() if rows.is_small else rows
+
+    @cached_property
+    def penalty(self) -> Floats:
+        return self.basis.penalty(self.l2)
+
+    @cached_property
+    def can_skip_basis(self) -> bool:
+        """Whether a gradient is as accurate from the raw rows, which saves copying them."""
+        mild = self.basis.mix is None and self.basis.offsets.max() <= MILD_OFFSET
+        return bool(mild) and not self.raw.is_small
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Weighted sums over the rows z of a design; the Gram matrix includes the penalty."""
+
+    design: Design
+    inverse_gram: Floats
+    moments: Floats  # of z y
+    total_weight: float
+    count: int
+
+
+def guess_basis(rows: Rows, probe: Floats, intercept: bool, l2: float) -> Basis:
+    # A column that is small beside the penalty is measured by the penalty.
+    return Basis.guess(probe, intercept, least_spread=(l2 / len(rows)) ** 0.5)
+
+
+def survey(rows: Rows, intercept: bool, l2: float) -> Survey:
+    """One pass over the rows, or three if the columns are close to collinear."""
+    design = Design(rows, guess_basis(rows, rows.probe(PROBE_ROWS), intercept, l2), l2)
+    gram, moments, total, count = _sums(design)
+    if not np.isfinite(gram.trace()):
+        rows.require_finite()
+        raise InputError("the values in one column of X span more than 150 orders of magnitude")
+    spread = np.sqrt(gram.diagonal() / total)
+    noise = _rounding_noise(design.basis.offsets / spread)
+    inverse = invert(gram, min(GRAM_LIMIT, trusted_inflation(noise)))
+    if inverse is None:
+        design = _whitened(design, np.sqrt(gram.diagonal()), noise, total, count)
+        gram, moments, total, count = _sums(design)
+        inverse = np.linalg.inv(gram)
+    return Survey(design, inverse, moments, total, count)
+
+
+def _sums(design: Design) -> tuple[Any, ...]:
+    def block(Z: Floats, y: Floats, weights: Floats | None) -> tuple[Any, ...]:
+        if weights is None:
+            return Z.T @ Z, y @ Z, len(y), len(y)
+        rooted = Z * np.sqrt(weights)[:, None]
+        return rooted.T @ rooted, (weights * y) @ Z, weights.sum(), len(y)
+
+    gram, *rest = design.rows.reduce(block)
+    return gram + design.penalty if design.l2 else gram, *rest
+
+
+def _rounding_noise(offsets: Floats) -> Floats:
+    """The share of each centred column that storing and factoring it may have changed."""
+    return EPS * (2 * offsets + 256)
+
+
+def trusted_inflation(noise: Floats) -> float:
+    """A variance inflation below this cannot be rounding noise on collinear columns."""
+    return float((4 * noise.max()) ** -2 / len(noise))
+
+
+def _whitened(design: Design, norms: Floats, noise: Floats, total: float, count: int) -> Design:
+    """The design in a basis that makes its columns orthogonal, by QR, which squares nothing."""
+
+    def factor(Z: Floats, y: Floats, weights: Floats | None) -> Floats:
+        return np.linalg.qr(Z if weights is None else Z * np.sqrt(weights)[:, None], mode="r")
+
+    def merge(upper: Floats, lower: Floats) -> Floats:
+        return np.linalg.qr(np.vstack([upper, lower]), mode="r")
+
+    names, width = design.rows.names, len(norms)
+    if count < width and not design.l2:
+        raise CollinearityError(
+            f"there are {width} weights to find from only {count} rows; add rows or set l2 > 0"
+        )
+    if flat := [name for name, norm in zip(names, norms, strict=True) if norm == 0]:
+        raise _collinear([INTERCEPT] * design.basis.intercept + flat[:1], design.l2)
+    R = merge(design.rows.reduce(factor, merge), design.basis.penalty_root(design.l2))
+    _, strengths, directions = np.linalg.svd(R / (norms * noise))
+    if strengths[-1] < 1:
+        shares = np.linalg.norm(directions[strengths < 1] / noise, axis=0)
+        involved = np.flatnonzero(shares > 1e-6 * shares.max())
+        raise _collinear([names[column] for column in involved], design.l2)
+    mix = np.linalg.inv(R / norms) * (np.sqrt(total) / norms)[:, None]
+    return replace(design, basis=replace(design.basis, mix=mix))
+
+
+def _collinear(names: list[str], l2: float) -> CollinearityError:
+    columns = [name for name in names if name != INTERCEPT]
+    if len(columns) > 1:
+        cause = f"the columns {listing(columns)} are collinear: one follows from the others"
+    else:
+        cause = f"the column {columns[0]} is constant"
+    remedy = "use a larger l2" if l2 else "set l2 > 0"
+    return CollinearityError(f"{cause}, so no unique estimate exists; drop a column or {remedy}")

@@ -1,0 +1,137 @@
+"""A data set that is read a block of rows at a time, wherever it is stored."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from functools import reduce
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from derivations.errors import InputError
+from numerics.inputs import Floats, describe_place, is_dask, require_finite
+from numerics.linear.threads import block_threads, spread
+
+BLOCK_CELLS = 1 << 18  # Stays in cache between the two products of a gradient.
+BLOCK_ROWS = 1 << 14  # Bounds the temporaries that a loss needs.
+STRIPES = 8  # Fixed, so that sums round alike with any number of threads.
+
+Work = Callable[[Floats, Floats, Floats | None], Any]
+
+
+def add(left: tuple[Any, ...], right: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple(a + b for a, b in zip(left, right, strict=True))
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Work sees each block as floats, after `maps`, and without its rows of weight 0."""
+
+    X: Any
+    y: Any
+    weights: Any
+    names: tuple[str, ...]  # of the columns that come out of the maps
+    maps: tuple[Callable[[Floats], Floats], ...] = ()
+    dtype: type = np.float64
+
+    def __len__(self) -> int:
+        return self.X.shape[0]
+
+    @property
+    def block_rows(self) -> int:
+        width = len(self.names) or 1
+        # Wide blocks need rows enough to outweigh the square matrix that each adds to.
+        return max(min(BLOCK_ROWS, BLOCK_CELLS // width), 2 * width)
+
+    @property
+    def is_small(self) -> bool:
+        return len(self) <= self.block_rows
+
+    def mapped(self, change: Callable[[Floats], Floats], names: tuple[str, ...]) -> Rows:
+        return Rows(self.X, self.y, self.weights, names, (*self.maps, change))
+
+    def threads(self) -> AbstractContextManager[None]:
+        return nullcontext() if self.is_small or is_dask(self.X) else block_threads()
+
+    def reduce(self, work: Work, combine: Callable[[Any, Any], Any] = add) -> Any:
+        """Combine what `work(X, y, weights)` gives for each block, in the order of the rows."""
+        if is_dask(self.X):
+            return _fold(combine, self._reduce_chunks(work, combine))
+        if self.is_small:
+            return self._visit(work, slice(None))
+        stripes = min(STRIPES, 2 * -(-len(self) // (2 * self.block_rows)))
+        per_stripe = -(-len(self) // (stripes * self.block_rows))
+        edges = np.linspace(0, len(self), stripes * per_stripe + 1).astype(int).tolist()
+
+        def stripe(number: int) -> Any:
+            spans = pairwise(edges[number * per_stripe : (number + 1) * per_stripe + 1])
+            with np.errstate(all="ignore"):  # Callers check the sums; threads inherit no state.
+                return _fold(combine, (self._visit(work, slice(*span)) for span in spans))
+
+        return _fold(combine, spread(stripe, range(stripes)))
+
+    def _visit(self, work: Work, span: slice) -> Any:
+        X, y, weights = self.X[span], self.y[span], self.weights
+        if weights is not None:
+            weights = np.asarray(weights[span], self.dtype)
+            if not weights.all():
+                kept = weights > 0
+                X, y, weights = X[kept], y[kept], weights[kept]
+        return work(self._features(X), np.asarray(y, self.dtype), weights) if len(y) else None
+
+    def _features(self, X: Any) -> Floats:
+        X = np.asarray(X, self.dtype)
+        for change in self.maps:
+            X = change(X)
+        return X
+
+    def _reduce_chunks(self, work: Work, combine: Callable[[Any, Any], Any]) -> tuple[Any, ...]:
+        import dask
+        import dask.array
+
+        def chunks(values: Any) -> list[Any]:
+            if values is None:
+                return [None] * self.X.numblocks[0]
+            layout = (self.X.chunks[0], -1)[: values.ndim]
+            return list(dask.array.asarray(values).rechunk(layout).to_delayed().ravel())
+
+        names, maps = self.names, self.maps
+
+        def visit(X: Any, y: Any, weights: Any) -> Any:
+            with np.errstate(all="ignore"):
+                return Rows(X, y, weights, names, maps).reduce(work, combine)
+
+        parts = map(chunks, (self.X, self.y, self.weights))
+        return dask.compute(*map(dask.delayed(visit, pure=False), *parts))
+
+    def collect(self, work: Work = lambda *block: block) -> Rows:
+        """The (X, y, weights) that `work` makes of each block, joined and held in memory."""
+        blocks = self.reduce(lambda *block: [work(*block)], list.__add__)
+        X, y, weights = blocks[0] if len(blocks) == 1 else map(_join, zip(*blocks, strict=True))
+        return Rows(X, y, weights, self.names, dtype=X.dtype.type)
+
+    def probe(self, count: int) -> Floats:
+        """About `count` rows from all over the data, or all if there are fewer."""
+        # An odd stride is less likely to keep step with a pattern in the rows.
+        return self._features(self.X[:: len(self) // count | 1])
+
+    def require_finite(self) -> None:
+        """Name the first cell that is not finite. Fits call this once a sum shows there is one."""
+        require_finite(self.X, "X", None if self.maps else self.names)
+        for start in range(0, len(self) if self.maps else 0, self.block_rows):
+            features = self._features(self.X[start : start + self.block_rows])
+            for row, column in np.argwhere(~np.isfinite(features))[:1]:
+                place = describe_place([start + row])
+                raise InputError(f"the feature {self.names[column]} has no finite value{place}")
+
+
+def _fold(combine: Callable[[Any, Any], Any], parts: Iterable[Any]) -> Any:
+    present = (part for part in parts if part is not None)
+    return reduce(combine, present, next(present, None))
+
+
+def _join(parts: tuple[Any, ...]) -> Any:
+    return None if parts[0] is None else np.concatenate(parts)
