@@ -8,10 +8,10 @@ from sklearn.utils.multiclass import check_classification_targets, type_of_targe
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from derivations.errors import InputError
-from numerics.functions import sigmoid
 from numerics.inputs import Floats
 from numerics.linear.fits import fit_least_squares, fit_logistic
 from numerics.linear.results import Fit
+from numerics.textbook import sigmoid
 
 
 class _LinearModel(BaseEstimator):

@@ -10,7 +10,6 @@ import numpy as np
 import sympy as sp
 
 from derivations.errors import InputError
-from numerics.functions import sigmoid
 from numerics.inputs import Floats
 from numerics.linear.basis import INTERCEPT, Basis
 from numerics.linear.design import MILD_OFFSET
@@ -18,6 +17,7 @@ from numerics.linear.features import Transform, input_symbols
 from numerics.linear.losses import Loss
 from numerics.linear.problem import Schema
 from numerics.linear.rows import Rows
+from numerics.textbook import sigmoid
 
 
 @dataclass(frozen=True, eq=False)
