@@ -2,6 +2,7 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from typing import Any
 
 from derivations.cli.output import emit
@@ -50,9 +51,9 @@ def run(arguments: Namespace) -> int:
     if arguments.plot:
         from numerics import plots
 
-        names = {"target": fitted.target.name, "classes": fitted.target.classes}
-        data = fitted.fit, fitted.X, fitted.y
-        plots.save(arguments.plot, lambda ax: plots.fitted_model(*data, **names, ax=ax))
+        names: dict[str, Any] = {"target": fitted.target.name, "classes": fitted.target.classes}
+        draw = partial(plots.fitted_model, fitted.fit, fitted.X, fitted.y, **names)
+        plots.save(arguments.plot, lambda ax: draw(ax=ax))
     emit(json.dumps(record, indent=2) if arguments.format == "json" else results.as_text(record))
     return 0
 

@@ -108,6 +108,6 @@ def _escaped(text: str) -> str:
 
 def _character(letter: str) -> str:
     """pdflatex knows accented Latin letters, and stops at most of the rest of Unicode."""
-    base, *accents = unicodedata.normalize("NFD", letter)
+    base, *accents = list(unicodedata.normalize("NFD", letter))
     is_known = letter in "ßæÆøØłŁ" or (" " <= base <= "~" and set(accents) <= set(_ACCENTS))
     return _SPECIAL.get(letter) or (letter if is_known else f"[U+{ord(letter):04X}]")

@@ -58,7 +58,7 @@ def regression_line(fit: Any, X: ArrayLike, y: ArrayLike, *, target: str = "y", 
     inputs, observed = _matrix(X)[rows], np.asarray(y, dtype=float)[rows]
     position, grid, signal, name = _section(fit, inputs)
     crowded = len(rows) > _MOST_RESIDUALS
-    faint = {"linewidth": 0.3, "alpha": 0.25} if crowded else {"linewidth": 0.9}
+    faint: dict[str, Any] = {"linewidth": 0.3, "alpha": 0.25} if crowded else {"linewidth": 0.9}
     ax.vlines(position, fit.signal(inputs), observed, color=GREY, label="residuals", **faint)
     ax.plot(position, observed, "o", color=BLUE, markersize=2 if crowded else 4, label="data")
     ax.plot(grid, signal, color=VERMILION, linewidth=2, label="fit")

@@ -5,22 +5,25 @@ import os
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from io import StringIO
 from itertools import islice
 from pathlib import Path
 
 from derivations.errors import InputError
 from numerics.tables.spelling import Mark, is_number, key, tidy
-from numerics.tables.table import Table
+from numerics.tables.table import Column, Table
 
 # On a tie the earlier wins, because commas also stand inside numbers and titles.
 _SEPARATORS = "\t;,|"
 _SAMPLED_LINES = 200
+_LARGE = 2_000_000  # Characters, beyond which importing Arrow pays.
 _SUMMARY_ROWS = {"total", "totals", "grand total", "sum", "mean", "average"}
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 _Row = tuple[int, list[str]]
 """A row's line in the file, and its cells."""
+_Body = tuple[Sequence[int], list[Column]]
+"""Each row's line in the file, and the columns."""
 
 
 def read_table(
@@ -33,13 +36,31 @@ def read_table(
     """
     source = os.fspath(path)
     text = _text(source)
-    top = [line[0] for line in islice(_LINE.finditer(text), _SAMPLED_LINES)]
-    separator, header_line = _layout(source, top, expect)
-    rows = _rows(source, _LINE.findall(text), separator, header_line, strict=True)
-    _, header = next(rows)
-    lines, cells = _body(source, rows, header)
-    columns = _named(source, header, [cells[n :: len(header)] for n in range(len(header))])
-    return Table(source, columns, lines, separator, decimal)
+    top = [f"{line}\n" for line in text.split("\n", _SAMPLED_LINES)[:_SAMPLED_LINES]]
+    separator, first = _layout(source, top, expect)
+    _, header = next(_rows(source, top, separator, first))
+    while not header[-1].strip():
+        header.pop()
+
+    def body(lines: Iterable[str], strict: bool) -> _Body:
+        rows = _rows(source, lines, separator, first, strict=strict)
+        return _body(source, islice(rows, 1, None), header)
+
+    columns = None
+    ends_in_quote = "".join(top).count('"') % 2
+    if len(text) > _LARGE and decimal != "comma" and not ends_in_quote:
+        from numerics.tables.bulk import bulk_columns
+
+        rest = text.split("\n", first)[-1].rstrip("\n")
+        columns = bulk_columns(rest, separator, body(top, strict=False)[1])
+    if columns:
+        lines: Sequence[int] = range(first + 1, first + 1 + len(columns[0]))
+    else:
+        lines, columns = body(StringIO(text), strict=True)
+    last = str(columns[0][-1])
+    if key(last) in _SUMMARY_ROWS and last not in columns[0][:-1]:
+        raise InputError(f"{source}, row {lines[-1]}: {last!r} is a summary; remove it")
+    return Table(source, _named(source, header, columns), lines, separator, decimal)
 
 
 def _text(source: str) -> str:
@@ -52,11 +73,11 @@ def _text(source: str) -> str:
 
 
 def _rows(
-    source: str, lines: list[str], separator: str, first: int = 1, *, strict: bool = False
+    source: str, lines: Iterable[str], separator: str, first: int = 1, *, strict: bool = False
 ) -> Iterator[_Row]:
     """The rows that are not blank. Unless `strict`, an open quote swallows the rows after it."""
     reader = csv.reader(
-        lines[first - 1 :], delimiter=separator, skipinitialspace=True, strict=strict
+        islice(lines, first - 1, None), delimiter=separator, skipinitialspace=True, strict=strict
     )
     line = first
     try:
@@ -106,13 +127,10 @@ def _header(rows: list[_Row], expect: str | None) -> _Row | None:
     return None if _all_numbers(row[1]) else row
 
 
-def _body(source: str, rows: Iterator[_Row], header: list[str]) -> tuple[list[int], list[str]]:
-    """Each row's line, and all the cells in one list, which is quicker than a list of rows."""
-    while not header[-1].strip():
-        header.pop()
+def _body(source: str, rows: Iterator[_Row], header: list[str]) -> _Body:
     width = len(header)
     lines: list[int] = []
-    body: list[str] = []
+    body: list[str] = []  # One long list is quicker than a list of rows.
     for line, cells in rows:
         if len(cells) != width:
             if len(cells) < width or "".join(cells[width:]).strip():
@@ -122,9 +140,7 @@ def _body(source: str, rows: Iterator[_Row], header: list[str]) -> tuple[list[in
         body += cells
     if not lines:
         raise InputError(f"{source} has a header but no rows of data")
-    if key(body[-width]) in _SUMMARY_ROWS and body[::width].count(body[-width]) == 1:
-        raise InputError(f"{source}, row {lines[-1]}: {body[-width]!r} is a summary; remove it")
-    return lines, body
+    return lines, [body[n::width] for n in range(width)]
 
 
 def _misfit(cells: list[str], header: list[str]) -> str:
@@ -134,9 +150,9 @@ def _misfit(cells: list[str], header: list[str]) -> str:
     return f"{sizes}; put quotes around a cell that holds the separator"
 
 
-def _named(source: str, header: list[str], columns: list[list[str]]) -> list[tuple[str, list[str]]]:
+def _named(source: str, header: list[str], columns: list[Column]) -> list[tuple[str, Column]]:
     named = [(tidy(name), cells) for name, cells in zip(header, columns, strict=True)]
     for number, (name, cells) in enumerate(named[1:], 2):
-        if not name and "".join(cells).strip():
+        if not name and any(str(cell).strip() for cell in cells):
             raise InputError(f"{source}: column {number} has values but no name in the header")
     return [(name, cells) for name, cells in named if name]

@@ -1,6 +1,5 @@
 """What `derive fit` prints: one record, as JSON data or as text."""
 
-from collections.abc import Sequence
 from math import isfinite
 from typing import Any
 
@@ -70,7 +69,7 @@ def _error(found: dict[str, float]) -> str:
     return share if loss is None else f"{share}, cross-entropy {loss:.8g}"
 
 
-def _grid(columns: dict[str, Sequence[Any]]) -> list[str]:
+def _grid(columns: dict[str, list[Any]]) -> list[str]:
     padded = []
     for heading, values in columns.items():
         cells = [heading, *(f"{v:.8g}" if isinstance(v, float) else str(v) for v in values)]

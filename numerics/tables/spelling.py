@@ -34,6 +34,19 @@ def is_number(cell: str) -> bool:
     return any(grammar.fullmatch(cell) for grammar in NUMBER.values())
 
 
+def shown_mark(cells: list[str]) -> Mark | None:
+    """The mark in the first cell that can be read only one way."""
+    for cell in cells:
+        fitting = [mark for mark in MARKS if NUMBER[mark].fullmatch(cell)]
+        if len(fitting) == 1:
+            return fitting[0]
+    return None
+
+
+def is_plainly_decimal(cells: list[str]) -> bool:
+    return all(map(is_number, cells)) and shown_mark(cells) == "point"
+
+
 def value(cell: str, mark: Mark) -> float:
     """The value of a cell that `NUMBER[mark]` matches."""
     return float(cell.translate(_TO_PLAIN[mark]))

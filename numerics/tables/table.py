@@ -16,11 +16,14 @@ _MOST_NAMES_SHOWN = 30
 _CELLS_OF_EVIDENCE = 1000
 _NO_NUMBER = "is not a number"
 
+Column = list[str] | NDArray[np.float64]
+"""The cells as text, or as numbers where the file's parser has already read them."""
+
 
 @dataclass(frozen=True, repr=False)
 class Table:
     source: str
-    columns: Sequence[tuple[str, list[str]]]
+    columns: Sequence[tuple[str, Column]]
     lines: Sequence[int]
     """The row of the file, as a spreadsheet numbers it, for each row of data."""
     separator: str = ","
@@ -49,21 +52,19 @@ class Table:
         raise InputError(f"{self.source} has no column {name!r}{guess}; it has {shown}")
 
     def cells(self, name: str) -> list[str]:
-        return dict(self.columns)[self.find(name)]
+        return _spelled(self._column(name))
 
     def is_numeric(self, name: str) -> bool:
         """Whether any cell is a number: a stray word must not turn a measurement into labels."""
-        cells = self.cells(name)
-        return spelling.is_quantity(cells[0]) or any(map(spelling.is_quantity, set(cells)))
+        cells = self._column(name)
+        if not isinstance(cells, list) or spelling.is_quantity(cells[0]):
+            return True
+        return any(map(spelling.is_quantity, set(cells)))
 
     def numbers(self, name: str) -> NDArray[np.float64]:
         """The column as finite floats. Any other cell is an error that gives its place."""
-        cells = self.cells(name)
-        values = _plain_numbers(cells) if self.decimal != "comma" else None
-        if values is None:
-            mark = self.decimal or self._mark(name)
-            self._require(name, NUMBER[mark].fullmatch, f"is not a number with a decimal {mark}")
-            values = np.array([spelling.value(cell, mark) for cell in cells])
+        column = self._column(name)
+        values = self._parsed(name, column) if isinstance(column, list) else column.copy()
         if not np.isfinite(values).all():
             raise self.fault(name, int(np.isfinite(values).argmin()), "is not a finite number")
         return values
@@ -89,6 +90,16 @@ class Table:
         place = f"{self.source}, row {self.lines[row]}, column {self.find(name)!r}"
         return InputError(f"{place}: {problem}")
 
+    def _column(self, name: str) -> Column:
+        return dict(self.columns)[self.find(name)]
+
+    def _parsed(self, name: str, cells: list[str]) -> NDArray[np.float64]:
+        if self.decimal != "comma" and (values := _plain_numbers(cells)) is not None:
+            return values
+        mark = self.decimal or self._mark(name)
+        self._require(name, NUMBER[mark].fullmatch, f"is not a number with a decimal {mark}")
+        return np.array([spelling.value(cell, mark) for cell in cells])
+
     def _require(self, name: str, holds: Callable[[str], object], complaint: str) -> None:
         for row, cell in enumerate(self.cells(name)):
             if not holds(cell):
@@ -97,7 +108,7 @@ class Table:
     def _mark(self, name: str) -> Mark:
         """The column's decimal mark: as its own cells show, or else as the other columns do."""
         cells = self.cells(name)
-        if mark := _shown_mark(cells):
+        if mark := spelling.shown_mark(cells):
             return mark
         self._require(name, spelling.is_number, _NO_NUMBER)
         if len(self._marks_shown) == 1:
@@ -112,17 +123,12 @@ class Table:
 
     @cached_property
     def _marks_shown(self) -> set[Mark]:
-        shown = (_shown_mark(cells[:_CELLS_OF_EVIDENCE]) for _, cells in self.columns)
-        return {mark for mark in shown if mark}
+        tops = (_spelled(column[:_CELLS_OF_EVIDENCE]) for _, column in self.columns)
+        return {mark for mark in map(spelling.shown_mark, tops) if mark}
 
 
-def _shown_mark(cells: list[str]) -> Mark | None:
-    """The mark in the first cell that can be read only one way."""
-    for cell in cells:
-        fitting = [mark for mark in MARKS if NUMBER[mark].fullmatch(cell)]
-        if len(fitting) == 1:
-            return fitting[0]
-    return None
+def _spelled(column: Column) -> list[str]:
+    return column if isinstance(column, list) else list(map(repr, column.tolist()))
 
 
 def _plain_numbers(cells: list[str]) -> NDArray[np.float64] | None:

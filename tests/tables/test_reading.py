@@ -132,3 +132,23 @@ def test_any_text_gives_a_table_or_a_clear_error(read, text, expect):
         assert "table.csv" in str(error)
     else:
         assert not table.names or shape[0] == len(table)
+
+
+@pytest.mark.parametrize(
+    "ending",
+    ["", "\n\n", '2,"a",5\n', '2, "a",5\n', "\n2,a,5\n", ",,\n", '"2,000.5",a,5\n']
+    + ["nan,a,5\n", "2,a,\n", "2,a\n", "2,a,5,6\n", '2,a,"5\n', "1_0,a,5\n", "2,A,5\n"],
+)
+def test_a_large_table_is_read_like_a_small_one(read, monkeypatch, ending):
+    header, _, rows = CLEAN.partition("\n")
+
+    def outcome():
+        try:
+            table = read(f"Title\n{header}\n{rows * 100}{ending}")
+            return features(table), list(table.lines)
+        except InputError as error:
+            return str(error)
+
+    expected = outcome()
+    monkeypatch.setattr("numerics.tables.files._LARGE", 0)
+    assert outcome() == expected
