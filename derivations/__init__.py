@@ -5,10 +5,13 @@ from derivations.exports import lazy_exports
 __getattr__ = lazy_exports(
     globals(),
     {
+        "Derivation": "derivations.deriving.derivation",
+        "gradient": "derivations.deriving.gradients",
         "InputError": "derivations.errors",
         "Report": "derivations.checking.report",
         "Verdict": "derivations.checking.report",
         "assert_valid": "derivations.checking",
         "check": "derivations.checking",
+        "mle": "derivations.deriving.likelihood",
     },
 )

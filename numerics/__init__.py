@@ -6,7 +6,7 @@ __getattr__ = lazy_exports(
     globals(),
     {
         "InputError": "derivations.errors",
-        "function": "numerics.functions",
+        "function": "numerics.vectorised",
         "sigmoid": "numerics.textbook",
         "signed_distance": "numerics.textbook",
         "cross_entropy": "numerics.textbook",
