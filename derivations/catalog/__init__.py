@@ -20,6 +20,12 @@ class Entry(NamedTuple):
 
 
 ENTRIES = {
+    "gaussian-mean": Entry(
+        "estimation", "gaussian_mean", "The Gaussian mean by maximum likelihood"
+    ),
+    "exponential-rate": Entry(
+        "estimation", "exponential_rate", "The exponential rate by maximum likelihood"
+    ),
     "sigmoid-reflection": Entry(
         "sigmoid", "reflection", "The sigmoid's two forms and its reflection"
     ),

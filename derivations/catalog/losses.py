@@ -63,4 +63,5 @@ def label_forms() -> Derivation:
         .begin(-log(label_probability(y, s)), "The ±1 form has the same two cases:")
         .step(each_label, "Put in each label.")
         .meet()
+        .keep("loss", -log(label_probability(y, s)))
     )

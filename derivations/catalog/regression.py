@@ -63,7 +63,7 @@ def _minimise(page: Derivation, error: Any, why_invertible: str) -> Derivation:
 def gaussian_noise() -> Derivation:
     sigma = Symbol("sigma", positive=True)
     density = exp(-((y_n - dot(w, x_n)) ** 2) / (2 * sigma**2)) / (sqrt(2 * pi) * sigma)
-    return (
+    page = (
         Derivation(
             "Least squares is Gaussian maximum likelihood",
             summary="Under Gaussian noise, the most likely weights have the least squared error.",
@@ -78,3 +78,4 @@ def gaussian_noise() -> Derivation:
         .step(rules.split_sums, "Sum term by term.")
         .step(rules.drop_constants, "Drop constant terms; a negative factor makes it a minimum.")
     )
+    return page.keep("loss", page.last.args[0]).taking(w)

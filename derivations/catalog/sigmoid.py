@@ -88,5 +88,7 @@ def level_set() -> Derivation:
         .begin(Eq(theta(signal), S.Half), "On the boundary the classes are equally likely. Set")
         .expand_names("Write out the sigmoid.", relation=r"\iff")
         .step(solve_for(signal), "The exponential must be 1, so its exponent is zero.", r"\iff")
+        .keep("score", theta(signal))
+        .taking(x, w, b)
         .remark(r"This is the equation of a hyperplane whose normal is $\mathbf{w}$.")
     )

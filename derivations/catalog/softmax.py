@@ -3,6 +3,7 @@
 from sympy import Derivative, IndexedBase, exp, log, symbols
 
 from derivations.algebra.notation import Member, Span, Sum, substitute
+from derivations.algebra.notation.nodes import ForEach
 from derivations.catalog.sigmoid import with_sigmoid
 from derivations.catalog.symbols import theta
 from derivations.deriving.derivation import Derivation
@@ -26,13 +27,12 @@ def gradient() -> Derivation:
         .begin(Derivative(-log(p[c]), z[j]), "When the true class is $c$, the loss has the slope")
         .expand_names("Write out the probability.")
         .step(
-            lambda line: expand_logs(line, [normaliser]),
+            expand_logs,
             "Take the logarithm of the quotient apart.",
         )
     )
-    return work_out(page).step(
-        put({probability: p[j]}), "The quotient is the probability of class $j$."
-    )
+    page = work_out(page).step(put({probability: p[j]}), "The quotient is the probability of $j$.")
+    return page.keep("gradient", ForEach(page.last, (j, 1, K))).keep("loss", -log(p[c]))
 
 
 def two_classes() -> Derivation:
@@ -49,4 +49,5 @@ def two_classes() -> Derivation:
         .expand_names("Write out the sigmoid.")
         .step(cancel_exponentials, "Divide the numerator and the denominator by the exponential.")
         .meet()
+        .keep("probability")
     )

@@ -6,7 +6,21 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from sympy import Abs, Add, GreaterThan, LessThan, Max, Min, Mul, Piecewise, S, exp, fraction, log
+from sympy import (
+    Abs,
+    Add,
+    GreaterThan,
+    Indexed,
+    LessThan,
+    Max,
+    Min,
+    Mul,
+    Piecewise,
+    S,
+    exp,
+    fraction,
+    log,
+)
 
 from derivations.algebra.notation import (
     Determinant,
@@ -172,4 +186,6 @@ def _whole_rules(body: Any, variable: Any) -> list[str]:
             rules.append("use that an inner product's gradient in one factor is the other factor")
     elif _is_power_of(body, variable):
         rules.append("apply the power rule")
+    elif isinstance(body, Indexed):
+        rules.append("an entry's slope is 1 in itself and 0 in any other")
     return rules or ["differentiate"]

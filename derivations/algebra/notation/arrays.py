@@ -8,6 +8,7 @@ matrices, and differentiates scalar functions of them to zero.
 
 from __future__ import annotations
 
+from importlib import import_module
 from typing import Any
 
 from sympy import Add, Expr, IndexedBase, Mul, S, Symbol, default_sort_key, sympify
@@ -101,7 +102,20 @@ def dot(left: Any, right: Any) -> Any:
     return product if columns == 1 else Trace(product)
 
 
-class ArrayExpr(Expr):
+class Notation:
+    """Lets SymPy's own printers show a node that they do not know."""
+
+    def _sympystr(self, printer: Any) -> str:
+        return import_module("derivations.algebra.notation").text(self)
+
+    def _latex(self, printer: Any) -> str:
+        return import_module("derivations.algebra.notation").latex(self)
+
+    def _pretty(self, printer: Any) -> Any:
+        return printer.emptyPrinter(self)
+
+
+class ArrayExpr(Notation, Expr):
     is_commutative = False
     is_number = False
     _op_priority = 11.0
@@ -234,7 +248,7 @@ class Inverse(ArrayExpr):
         return Expr.__new__(cls, matrix)
 
 
-class ScalarOf(Expr):
+class ScalarOf(Notation, Expr):
     """A real number computed from arrays."""
 
     is_commutative = True

@@ -25,10 +25,13 @@ from sympy import (
     S,
     Symbol,
     ceiling,
+    cosh,
+    exp,
     floor,
     log,
     oo,
     sign,
+    tanh,
 )
 from sympy.core.function import AppliedUndef
 
@@ -81,11 +84,27 @@ def partials(node: Any) -> list[tuple[Any, Any]] | None:
         return []
     if isinstance(node, Max | Min):
         return [(arg, Indicator(_wins(node, place))) for place, arg in enumerate(args)]
-    if isinstance(node, log) and isinstance(args[0], Abs):
-        return [(args[0].args[0], 1 / args[0].args[0])]
+    if isinstance(node, log):
+        return _log_partials(args[0])
     if isinstance(node, Function) and not isinstance(node, Piecewise | AppliedUndef):
         return [(arg, node.fdiff(k + 1)) for k, arg in enumerate(args) if not arg.is_number]
     return None
+
+
+def _log_partials(argument: Any) -> list[tuple[Any, Any]]:
+    """Relative changes add up over a product, whatever the signs of its factors."""
+    if isinstance(argument, Abs):
+        return _log_partials(argument.args[0])
+    if argument.is_Mul:
+        return [link for factor in argument.args for link in _log_partials(factor)]
+    if argument.is_Pow or isinstance(argument, exp):
+        base, power = argument.as_base_exp()
+        return [*((u, power * slope) for u, slope in _log_partials(base)), (power, log(base))]
+    if isinstance(argument, cosh):
+        return [(argument.args[0], tanh(argument.args[0]))]
+    if isinstance(argument, Product):
+        return [(Sum(log(Abs(argument.function, evaluate=False)), *argument.limits), S.One)]
+    return [(argument, 1 / argument)]
 
 
 def _wins(node: Any, place: int) -> Any:

@@ -10,8 +10,8 @@ from sympy import Add, IndexedBase, Mul, S, Symbol
 
 from derivations.algebra.notation import arrays as a
 from derivations.algebra.notation import nodes
-from derivations.algebra.notation.trees import substitute
-from derivations.algebra.terms import Term, plain
+from derivations.algebra.notation.trees import fresh_index, substitute
+from derivations.algebra.terms import ONE, Term, plain
 from derivations.errors import InputError
 
 # SymPy works out numbers as it builds them, which past this size would not end.
@@ -45,6 +45,7 @@ class Converter:
     def __init__(self, facts: Iterable[Term] = (), integers: Iterable[str] = ()) -> None:
         self.traits: dict[str, dict[str, bool]] = {name: {"integer": True} for name in integers}
         self.spelling: dict[str, str] = {}
+        self.families: set[str] = set()
         for fact in facts:
             self._learn(fact)
 
@@ -65,7 +66,35 @@ class Converter:
             for size in (*part.shape, *part.args[3:] * (part.op in _INDEXING)):
                 if size.op == "symbol" and not size.args:
                     self.traits[size.value] = {"integer": True, "positive": True}
+        self._name_sizes(term)
+        uses = [part for part in term.walk() if part.op == "symbol"]
+        self.families |= {use.value for use in uses if any(i.op != "number" for i in use.args)}
         return self._convert(term)
+
+    def fact(self, term: Term) -> Any:
+        """A condition as a page states it: y = -1 or y = 1 is membership of a set."""
+        equations = [part for part in term.args if part.value == "="] if term.op == "any" else []
+        if len(equations) == len(term.args) > 0 and len({e.args[0] for e in equations}) == 1:
+            values = sympy.FiniteSet(*(self(equation.args[1]) for equation in equations))
+            return nodes.Member(self(equations[0].args[0]), values)
+        return self(term)
+
+    def _name_sizes(self, term: Term) -> None:
+        """Give the sizes that the author left unnamed their usual letters."""
+        parts = list(term.walk())
+        taken = {self._name(name).partition("#")[0] for part in parts for name in part.names}
+        arrays = sorted((p for p in parts if p.op == "symbol"), key=lambda p: ONE in p.shape)
+        wishes = []
+        for rows, columns in (array.shape for array in arrays):
+            wishes += [(rows, "dKm" if columns in (rows, ONE) else "NnM"), (columns, "dKm")]
+        wishes += [(part.args[3], "NKd") for part in parts if part.op in _INDEXING]
+        for size, letters in wishes:
+            if size.op == "symbol" and "#" in self._name(size.value):
+                letter = next(
+                    (c for c in letters + "MPQRS" if c not in taken), f"n_{{{len(taken)}}}"
+                )
+                self.spelling[size.value] = letter
+                taken.add(letter)
 
     def _name(self, name: str) -> str:
         return self.spelling.get(name, name)
@@ -74,7 +103,7 @@ class Converter:
         if term.op in _INDEXING:
             return self._indexing(term)
         if term.op == "named":
-            return self._named(term)
+            return self._convert(term.args[0])
         args = [self._convert(arg) for arg in term.args]
         size = tuple(map(self._convert, term.shape)) if not term.is_scalar else a.SCALAR
         if term.op in _DIRECT:
@@ -112,6 +141,9 @@ class Converter:
 
     def _symbol(self, term: Term, indices: list[Any], size: Any) -> Any:
         name, traits = self._name(term.value), self.traits.get(term.value, {})
+        if not term.is_scalar and indices and term.value not in self.families:
+            # W_1 and W_2 are two arrays, each with a shape of its own.
+            return a.Array(f"{name}_{{{','.join(map(str, indices))}}}", *size)
         if not term.is_scalar:
             return a.Array(name, *size, *indices)
         if indices:
@@ -130,9 +162,6 @@ class Converter:
         letters = (plain(index.value), *"ijklmnpqr", index.value)
         self.spelling[index.value] = next(letter for letter in letters if letter not in used)
         return _INDEXING[term.op](self._convert(body), tuple(map(self._convert, term.args[1:])))
-
-    def _named(self, term: Term) -> Any:
-        return self._convert(term.args[0])
 
 
 def from_term(term: Term, facts: Iterable[Term] = (), integers: Iterable[str] = ()) -> Any:
@@ -153,10 +182,20 @@ def _power(base: Any, exponent: Any) -> Any:
 
 
 def _call(name: str, args: list[Any]) -> Any:
+    if name in ("max", "min") and len(args) == 1:
+        return _extreme(nodes.Largest if name == "max" else nodes.Smallest, args[0])
     counts = name in ("gamma", "factorial", "binomial", "polygamma")
     if counts and any(arg.is_Number and abs(arg) > _LARGEST_OPERAND for arg in args):
         raise InputError(f"a number in {name} may be at most {_LARGEST_OPERAND}")
     return a.Entrywise((_FUNCTIONS.get(name) or getattr(sympy, name))(*map(a.each, args)))
+
+
+def _extreme(kind: Any, vector: Any) -> Any:
+    rows, columns = a.shape(vector)
+    if columns != 1:
+        raise InputError("the largest or smallest entry is taken only of a column vector")
+    index = fresh_index(vector)
+    return kind(a.Entry(vector, index), (index, 1, rows))
 
 
 def _cases(args: list[Any]) -> Any:

@@ -103,6 +103,12 @@ def _joined_roots(above: list[Any], below: list[Any]) -> tuple[list[Any], list[A
 
 
 class _Printer(LatexPrinter):
+    printmethod = "_textbook"  # not `_latex`, through which this package's nodes lead back here
+
+    def _print_Basic(self, expr: Any) -> str:
+        is_own = isinstance(expr, a.Notation) or not hasattr(expr, "_latex")
+        return super()._print_Basic(expr) if is_own else expr._latex(self)
+
     def _print(self, expr: Any, **options: Any) -> str:
         name = type(expr).__name__
         if isinstance(expr, AppliedUndef) and getattr(expr, "conditional", False):
@@ -214,7 +220,10 @@ class _Printer(LatexPrinter):
         )
         if any(a.entries(f) for f in below):
             return self._fraction(above + after, below)
-        if len(after) == 1 and isinstance(after[0], a.Array) and not plain_below:
+        is_short = len(after) == 1 and (
+            after[0].is_Add or isinstance(after[0], a.Array | a.Entrywise)
+        )
+        if is_short and not plain_below:
             return self._fraction(above + after, below)
         if plain_below:
             big = [f for f in above if f.has(a.Norm, a.Trace, a.Determinant, Indexing)]
@@ -309,6 +318,10 @@ class _Printer(LatexPrinter):
         if isinstance(expr, Indexing) and operator in (r"\max", r"\min"):
             return rf"{operator}_{{{first} \le {index} \le {last}}} {self._operand(body)}"
         return f"{operator}_{{{index}={first}}}^{{{last}}} {self._operand(body)}"
+
+    def _print_ForEach(self, expr: Any) -> str:
+        index, first, last = map(self._print, expr.args[1])
+        return f"{_fenced(self._print(expr.args[0]))}_{{{index}={first}}}^{{{last}}}"
 
     _print_Product = _print_Extreme = _print_Sum
 

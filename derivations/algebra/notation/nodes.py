@@ -9,7 +9,7 @@ from sympy import Basic, Expr, Function, S, Tuple, exp
 from sympy.concrete.expr_with_limits import ExprWithLimits
 from sympy.logic.boolalg import Boolean
 
-from derivations.algebra.notation.arrays import ArrayExpr, Shape, shape
+from derivations.algebra.notation.arrays import ArrayExpr, Notation, Shape, shape
 
 
 class Indexing(ExprWithLimits):
@@ -44,7 +44,7 @@ class Product(Indexing, sympy.Product):
     """A product that stays as written, and whose index is never captured."""
 
 
-class Extreme(Indexing):
+class Extreme(Notation, Indexing):
     def _eval_is_extended_real(self) -> bool:
         return True
 
@@ -60,7 +60,11 @@ class Smallest(Extreme):
     """Smallest(x[i], (i, 1, N))."""
 
 
-class Argmax(Expr):
+class ForEach(Notation, Indexing):
+    """ForEach(g[j], (j, 1, d)) is the array of g_1 to g_d, for a solver to return."""
+
+
+class Argmax(Notation, Expr):
     """Argmax(objective, variable)."""
 
     is_number = False
@@ -112,7 +116,7 @@ class Sigmoid(Function):
         return 1 / (1 + exp(-signal))
 
 
-class Indicator(Expr):
+class Indicator(Notation, Expr):
     """1 where a condition holds, and 0 elsewhere."""
 
     is_commutative = is_integer = is_nonnegative = True
@@ -130,7 +134,7 @@ class Indicator(Expr):
         return sympy.Piecewise((1, condition), (0, True))
 
 
-class Member(Boolean):
+class Member(Notation, Boolean):
     """Member(x, set): a SymPy set, or Space(rows, columns)."""
 
     is_Boolean = True
@@ -147,7 +151,7 @@ class Span(Basic):
         return Basic.__new__(cls, *Tuple(first, last))
 
 
-class Written(Boolean):
+class Written(Notation, Boolean):
     """A fact that is shown as given, in LaTeX: Written(Str(...))."""
 
     is_Boolean = True

@@ -72,7 +72,7 @@ def expand_logs(expr: Any, positive: Any = ()) -> Any:
             return True
         if isinstance(factor, exp):
             return True  # every variable here is real
-        if factor.is_Pow or isinstance(factor, Product):
+        if factor.is_Pow or isinstance(factor, Product) or _is_nonempty_sum(factor):
             return is_positive(factor.args[0])
         return bool(factor.is_Mul or factor.is_Add) and all(map(is_positive, factor.args))
 
@@ -91,6 +91,10 @@ def expand_logs(expr: Any, positive: Any = ()) -> Any:
         return log(argument)
 
     return transform(expr, lambda node: take_apart(node.args[0]) if type(node) is log else None)
+
+
+def _is_nonempty_sum(node: Any) -> bool:
+    return isinstance(node, Sum) and bool((node.args[1][2] - node.args[1][1]).is_nonnegative)
 
 
 def absorb_factors(expr: Any) -> Any:

@@ -9,7 +9,7 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from sympy import Add, Dummy, Indexed, Mul, S, cancel, exp, expand, factor, factor_terms, powsimp
+from sympy import Add, Dummy, Indexed, Mul, S, exp, expand, factor, factor_terms, powsimp
 
 from derivations.algebra.notation import arrays as a
 from derivations.algebra.notation.nodes import Sum
@@ -25,6 +25,8 @@ def size(expr: Any) -> float:
     """About how many marks it takes to write."""
     if expr.is_Atom or isinstance(expr, Indexed | a.Array | a.Ones | a.Identity):
         return 0.4 if expr == -1 else 1
+    if expr.is_Pow and expr.exp == -1:
+        return size(expr.base) + 0.2
     silent = expr.is_Mul or isinstance(expr, a.Scalar | a.Each | a.Entrywise)
     return sum(map(size, expr.args)) + (0 if silent else 0.5)
 
@@ -84,7 +86,10 @@ def tidy(expr: Any) -> Any:
             return a.Norm(tidy(half)) ** 2
     if not _is_arithmetic(expr):
         rebuilt = rebuild(expr, map(tidy, expr.args))
-        return pull_constants(rebuilt) if isinstance(rebuilt, Sum) else rebuilt
+        if isinstance(rebuilt, Sum):
+            number, body = rebuilt.function.primitive()
+            return _plainest(number, pull_constants(Sum(body, *rebuilt.limits)))
+        return rebuilt
     if expr.is_commutative:
         forms = [_tidy_scalar(expr)]
     else:
@@ -103,7 +108,7 @@ def _is_arithmetic(expr: Any) -> bool:
 def _term_count(expr: Any) -> int:
     """A bound on the terms that a common denominator and multiplying out would make."""
     if not _is_arithmetic(expr):
-        return 1
+        return _term_count(expr.args[0]) if isinstance(expr, a.Transpose) else 1
     if expr.is_Pow:
         power = abs(int(expr.exp))
         return _term_count(expr.base) ** power if power < 10 else _MOST_TERMS + 1
@@ -124,7 +129,9 @@ def _tidy_scalar(expr: Any) -> Any:
         if isinstance(node, exp) and node.exp.as_coeff_Mul()[0].is_Integer:
             multiple, rest = node.exp.as_coeff_Mul()
             power, node = abs(multiple), exp(multiple / abs(multiple) * rest)
-        elif node.is_Pow and node.exp.is_negative:
+        elif node.is_Pow and (whole := node.exp.as_coeff_Add()[0]).is_Integer and whole:
+            return hide(node.base) ** whole * hide(node.base ** (node.exp - whole))
+        elif node.is_Pow and node.exp.could_extract_minus_sign():
             power, node = S.NegativeOne, 1 / node
         return stand_ins.setdefault(node, Dummy()) ** power
 
@@ -133,29 +140,54 @@ def _tidy_scalar(expr: Any) -> Any:
     if hidden.has(Add):
         forms.append(factor_terms(hidden))
         if _term_count(hidden) <= _MOST_TERMS:
-            forms += [expand(hidden), factor(hidden)]
-            forms += [cancel(forms[-1])] * (_term_count(forms[-1]) < 9)
+            forms += [factor(hidden), expand(hidden)]
     shown = {stand_in: node for node, stand_in in stand_ins.items()}
     forms = [form.xreplace(shown) for form in forms]
-    return min([forms[0], *map(_fewer_minuses, forms)], key=size)
+    return min(map(_plainest, forms), key=size)
 
 
-def _fewer_minuses(expr: Any) -> Any:
-    """-p (p - 1) is written p (1 - p)."""
-    coefficient, parts = expr.as_coeff_mul()
+def _plainest(*factors: Any) -> Any:
+    """A product with numbers taken out of its brackets, and p (1 - p) for -p (p - 1)."""
+    number, parts = S.One, []
+    every = [part for factor in factors for part in Mul.make_args(factor)]
+    for part in every:
+        if part.is_Rational:
+            number *= part
+            continue
+        base, power = part.as_base_exp() if part.is_Pow and part.exp.is_Integer else (part, 1)
+        if base.is_Add and base.is_commutative and every[1:]:
+            content, base = base.primitive()
+            if any(base + 1 == other.as_base_exp()[0] for other in every):
+                content, base = -content, -base
+            number *= content**power
+        parts.append(base**power)
     for place, part in enumerate(parts):
-        negatives = [term for term in Add.make_args(part) if term.could_extract_minus_sign()]
-        if coefficient < 0 and part.is_Add and negatives:
-            return Mul(-coefficient, *parts[:place], -part, *parts[place + 1 :])
-    return expr
+        if number < 0 and (opposite := _negated(part)) is not None:
+            number, parts[place] = -number, opposite
+    return Mul(number, *parts)
+
+
+def _negated(part: Any) -> Any:
+    """Minus a difference, or minus a sum of multiples of one, if that saves a minus sign."""
+    if isinstance(part, Sum):
+        body = _plainest(S.NegativeOne, part.function)
+        return None if body.as_coeff_Mul()[0] < 0 else Sum(body, *part.limits)
+    signs = {term.as_coeff_Mul()[0] < 0 for term in Add.make_args(part)}
+    return -part if signs == {True, False} and S.One not in part.args else None
 
 
 def _terms(expr: Any) -> Iterator[Any]:
     """An array expression's terms, with matrix products multiplied out."""
     for term in Add.make_args(expr):
         coefficient, chain = a.factors(term)
-        for pick in product(*(list(_terms(f)) if f.is_Add else [f] for f in chain)):
+        for pick in product(*map(_choices, chain)):
             yield a.matmul(coefficient, *pick)
+
+
+def _choices(factor: Any) -> list[Any]:
+    if isinstance(factor, a.Transpose) and factor.args[0].is_Add:
+        return [a.Transpose(term) for term in _terms(factor.args[0])]
+    return list(_terms(factor)) if factor.is_Add else [factor]
 
 
 def _grouped(expr: Any) -> Any:
@@ -166,7 +198,7 @@ def _grouped(expr: Any) -> Any:
     for term in Add.make_args(expr):
         coefficient, chain = a.factors(term)
         like[tuple(chain)] += coefficient
-    terms = [Mul(tidy(coefficient), *chain) for chain, coefficient in like.items()]
+    terms = [_plainest(tidy(coefficient), *chain) for chain, coefficient in like.items()]
     total = Add(*terms)
     if not total.is_Add:
         return total

@@ -126,8 +126,18 @@ def _unfold_one(expr: Any, name: Any, value: Any) -> Any:
     return transform(expr, write_out)
 
 
+def _adopt_sum(body: Any, *limits: Any) -> Any:
+    """SymPy counts a matrix's entries from 0, so a sum over them is moved up by one."""
+    for index, first, last in limits:
+        places = {place for leaf in body.atoms(Indexed, arrays.Entry) for place in leaf.args[1:]}
+        if first == 0 and index + 1 in places and index not in places:
+            body, first, last = substitute(body, {index: index - 1}), 1, last + 1
+        body = Sum(body, (index, first, last))
+    return body
+
+
 _FROM_SYMPY: dict[type, Callable[..., Any]] = {
-    sympy.Sum: Sum,
+    sympy.Sum: _adopt_sum,
     sympy.Product: Product,
     matrices.MatMul: matmul,
     matrices.MatAdd: Add,

@@ -1,0 +1,168 @@
+"""NumPy code for arrays whose axes have names: alignment, and products that reach BLAS."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+from string import ascii_lowercase
+from typing import Any, NamedTuple
+
+from sympy import Expr, numbered_symbols
+from sympy.core.symbol import Str
+from sympy.simplify.cse_main import tree_cse
+
+from numerics.compile import Printer
+
+INVERSE = "numpy.linalg.inv({})"
+
+
+class Code(Expr):
+    """A NumPy expression that SymPy treats as one real value: a template, and what fills it."""
+
+    is_commutative = is_real = True
+    is_number = False
+
+
+def code(template: str, *operands: Any) -> Code:
+    return Code(Str(template), *operands)
+
+
+class CodePrinter(Printer):
+    def __init__(self) -> None:
+        super().__init__({"fully_qualified_modules": True, "strict": True})
+
+    def _print_Code(self, expr: Code) -> str:
+        template, *operands = expr.args
+        texts = (self._print(operand) for operand in operands)
+        parts = template.name.split("{}")
+        filled = [
+            text if _is_argument(before, after) or _is_closed(operand) else f"({text})"
+            for text, operand, before, after in zip(texts, operands, parts, parts[1:], strict=False)
+        ]
+        printed = template.name.format(*filled)
+        return f"({printed})" if " @ " in template.name else printed
+
+    def _folded(self, function: str, args: Sequence[Any]) -> str:
+        first, *rest = args
+        return (
+            f"numpy.{function}({self._print(first)}, {self._folded(function, rest)})"
+            if rest
+            else self._print(first)
+        )
+
+    def _print_And(self, expr: Any) -> str:
+        return self._folded("logical_and", expr.args)
+
+    def _print_Or(self, expr: Any) -> str:
+        return self._folded("logical_or", expr.args)
+
+    def _print_Max(self, expr: Any) -> str:
+        return self._folded("maximum", expr.args)
+
+    def _print_Min(self, expr: Any) -> str:
+        return self._folded("minimum", expr.args)
+
+
+def _is_argument(before: str, after: str) -> bool:
+    return before.endswith(("(", ", ", "[")) and after.startswith((")", ",", "]"))
+
+
+def _is_closed(operand: Any) -> bool:
+    return operand.is_Symbol or isinstance(operand, Code)
+
+
+class Tensor(NamedTuple):
+    code: Any
+    axes: tuple[Any, ...] = ()
+
+    def along(self, axes: Sequence[Any]) -> Any:
+        """Code that broadcasts against an array with these axes."""
+        order = [self.axes.index(axis) for axis in axes if axis in self.axes]
+        value = self.code
+        if order != sorted(order):
+            value = code("{}.T" if len(order) == 2 else f"{{}}.transpose{tuple(order)}", value)
+        marks = ", ".join(":" if axis in self.axes else "None" for axis in axes)
+        marks = marks[marks.find(":") :] if order else ""
+        return code(f"{{}}[{marks}]", value) if "None" in marks else value
+
+    def reduced(self, method: str, summed: Iterable[Any]) -> Tensor:
+        places = tuple(place for place, axis in enumerate(self.axes) if axis in summed)
+        if not places:
+            return self
+        rest = tuple(axis for axis in self.axes if axis not in summed)
+        where = f"axis={places if places[1:] else places[0]}" if rest else ""
+        return Tensor(code(f"{{}}.{method}({where})", self.code), rest)
+
+
+def union(tensors: Iterable[Tensor]) -> tuple[Any, ...]:
+    """All the axes, ordered as in the largest array so that it need not be transposed."""
+    largest_first = sorted(tensors, key=lambda tensor: -len(tensor.axes))
+    return tuple(dict.fromkeys(axis for tensor in largest_first for axis in tensor.axes))
+
+
+def einsum(tensors: Sequence[Tensor], axes: Sequence[Any]) -> Tensor:
+    letters = dict(zip(union(tensors), ascii_lowercase, strict=False))
+    *inputs, output = (
+        "".join(map(letters.__getitem__, a)) for a in (*(t.axes for t in tensors), axes)
+    )
+    is_matrix_product = len(tensors) == 2 and not set(axes) & set(tensors[0].axes) & set(
+        tensors[1].axes
+    )
+    hint = ", optimize=True" * (len(letters) > 2 and is_matrix_product)
+    template = f'numpy.einsum("{",".join(inputs)}->{output}"{", {}" * len(tensors)}{hint})'
+    return Tensor(code(template, *(tensor.code for tensor in tensors)), tuple(axes))
+
+
+def gathered(array: Any, offsets: Sequence[Tensor]) -> Tensor:
+    """The entries at computed places. One past the end wraps round, for a guard to discard."""
+    axes = union(offsets)
+    places = [
+        code(f"(numpy.intp({{}}) % {{}}.shape[{place}])", offset.along(axes), array)
+        for place, offset in enumerate(offsets)
+    ]
+    return Tensor(code(f"{{}}[{', '.join(['{}'] * len(places))}]", array, *places), axes)
+
+
+def contract(tensors: Sequence[Tensor], summed: set[Any]) -> Tensor:
+    """A product summed over some axes, two factors at a time, keeping each result small."""
+    tensors = list(tensors)
+
+    def kept(pair: tuple[int, ...]) -> tuple[Any, ...]:
+        others = union(tensor for place, tensor in enumerate(tensors) if place not in pair)
+        return tuple(a for a in union(tensors[k] for k in pair) if a in others or a not in summed)
+
+    for place in range(len(tensors)):
+        tensors[place] = tensors[place].reduced(
+            "sum", set(tensors[place].axes) - set(kept((place,)))
+        )
+    while len(tensors) > 1:
+        pair = min(
+            combinations(range(len(tensors)), 2),
+            key=lambda p: (len(kept(p)), len(union(tensors[k] for k in p))),
+        )
+        product = _product(tensors[pair[0]], tensors[pair[1]], kept(pair))
+        tensors = [product, *(tensor for place, tensor in enumerate(tensors) if place not in pair)]
+    return tensors[0]
+
+
+def _product(left: Tensor, right: Tensor, axes: tuple[Any, ...]) -> Tensor:
+    shared = [axis for axis in left.axes if axis in right.axes]
+    if set(axes) >= set(shared):
+        return Tensor(left.along(axes) * right.along(axes), axes)
+    if len(left.axes) < len(right.axes):
+        left, right = right, left
+    if len(shared) == len(left.axes) > 1 and not axes and left.axes == right.axes:
+        return Tensor(code("numpy.vdot({}, {})", left.code, right.code))
+    if len(shared) > 1 or len(left.axes) > 2:
+        return einsum([left, right], axes)
+    rows, columns = ([axis for axis in side.axes if axis not in shared] for side in (left, right))
+    operand = right.along([*shared, *columns])
+    if isinstance(left.code, Code) and left.code.args[0].name == INVERSE and not columns:
+        matrix = Tensor(left.code.args[1], left.axes).along([*rows, *shared])
+        return Tensor(code("numpy.linalg.solve({}, {})", matrix, operand), tuple(rows))
+    return Tensor(code("{} @ {}", left.along([*rows, *shared]), operand), (*rows, *columns))
+
+
+def shared_parts(bodies: Sequence[Any]) -> tuple[list[tuple[Any, Any]], list[Any]]:
+    """Name each part that occurs twice. SymPy's `cse` would also regroup, and so undo, stable forms."""
+    return tree_cse(list(bodies), numbered_symbols("t"), order="canonical")
