@@ -1,0 +1,78 @@
+"""Estimates at which the slope does not vanish: on an edge of the support, or at a kink."""
+
+import sympy as sp
+from sympy import Basic, Expr, Symbol
+
+from derivations.deriving.likelihood.model import Model
+from derivations.deriving.likelihood.ranges import Range, Signs, range_of
+from derivations.deriving.likelihood.sample import Greatest, Least, Mean, Median, sign_of, slope
+
+
+def allowed_by_data(parameter: Symbol, model: Model) -> Range:
+    """The limits within which a parameter keeps every observation in the support.
+
+    They are never strict: by custom the estimate for 0 < x < θ is the largest observation.
+    """
+    x, least, greatest = model.variable, sp.Dummy(real=True), sp.Dummy(real=True)
+    conditions = (
+        *(least >= at for at, _ in model.support.lower),
+        *(greatest <= at for at, _ in model.support.upper),
+    )
+    lower, upper, others = range_of(parameter, conditions)
+    names = {least: Least(x, x), greatest: Greatest(x, x)}
+    sides = ([end._replace(value=end.value.xreplace(names)) for end in s] for s in (lower, upper))
+    unsolved = (*others, *(c for c in model.support.others if c.has(parameter)))
+    return Range(*map(tuple, sides), unsolved)  # type: ignore[arg-type]
+
+
+def at_edge(parameter: Symbol, direction: int, model: Model) -> Expr | None:
+    """The greatest (1), least (-1) or middle (0) value that the data allow the parameter."""
+    allowed, stated = allowed_by_data(parameter, model), range_of(parameter, model.domain)
+    lower = [at for at, strict in (*allowed.lower, *stated.lower) if not strict]
+    upper = [at for at, strict in (*allowed.upper, *stated.upper) if not strict]
+    sides = [(sp.Max, lower, allowed.lower), (sp.Min, upper, allowed.upper)]
+    needed = {-1: sides[:1], 1: sides[1:], 0: sides}[direction]
+    if allowed.others or not all(from_data for _, _, from_data in needed):
+        return None
+    value = sum(tightest(*ends, evaluate=False) for tightest, ends, _ in needed) / len(needed)
+    return None if value.has(*model.parameters) else value
+
+
+def at_both_edges(log_density: Expr, model: Model) -> dict[Symbol, Expr]:
+    """Two parameters that place the support's ends, if the density gains as either end closes in."""
+    x, (lower, upper, others) = model.variable, model.support
+    if others or model.prior != 1 or (len(lower), len(upper), len(model.moving)) != (1, 1, 2):
+        return {}
+    left, right = sp.Dummy(real=True), sp.Dummy(real=True)
+    gaps = [lower[0].value - left, upper[0].value - right]
+    if not all(slope(gap, parameter).is_number for gap in gaps for parameter in model.moving):
+        return {}
+    values = sp.solve(gaps, model.moving)
+    if len(values) != 2:
+        return {}
+    rest = [symbol for symbol in model.symbols if symbol not in values]
+    sign = Signs((x, left, right, *rest), (x > left, x < right, left < right, *model.domain), model.known)
+    in_ends = log_density.xreplace(values)
+    if sign(slope(in_ends, left)) > 0 > sign(slope(in_ends, right)):
+        return {p: v.xreplace({left: Least(x, x), right: Greatest(x, x)}) for p, v in values.items()}
+    return {}
+
+
+def kinks(formula: Basic, parameter: Symbol) -> tuple[Expr, ...]:
+    """The expressions in a parameter at whose zeros the formula bends or jumps."""
+    gaps = [node.args[0] for node in formula.atoms(sp.Abs, sp.sign, sp.floor, sp.ceiling)]
+    gaps += [relation.lhs - relation.rhs for relation in formula.atoms(sp.Rel)]
+    return tuple(gap for gap in sp.ordered(set(gaps)) if gap.has(parameter))
+
+
+def at_median(score: Expr, parameter: Symbol, model: Model) -> Expr | None:
+    """A score that only counts the observations on either side changes sign at their median."""
+    means = score.atoms(Mean)
+    if len(means) != 1 or not isinstance((mean := means.pop()).body, sp.sign):
+        return None
+    gap, weight = mean.body.args[0], score / mean
+    rate = slope(gap, parameter)
+    if weight.has(Mean) or not rate.is_number or sign_of(weight * rate, model) >= 0:
+        return None
+    centre = sp.expand_mul(parameter - gap / rate)
+    return None if centre.has(*model.parameters) else Median(centre, model.variable)

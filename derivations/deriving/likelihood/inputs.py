@@ -1,0 +1,222 @@
+"""Turn what the user typed, in LaTeX or SymPy, into a model."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import sympy as sp
+from sympy import Basic, Expr, Symbol
+
+from derivations.algebra.notation import Converter, Member, latex, latex_to_text, text
+from derivations.algebra.notation.trees import transform
+from derivations.deriving.likelihood.cases import without_zeros
+from derivations.deriving.likelihood.domain import with_domain
+from derivations.deriving.likelihood.model import Model, ModelError, plain_name
+from derivations.deriving.likelihood.ranges import conjuncts, roots
+from derivations.deriving.likelihood.support import with_support
+
+MAX_SYMBOLS = 8
+MAX_NODES = 400
+
+Name = str | Basic
+
+_SQUARE = re.compile(r"(.+?)\s*(?:\^\s*2|\^\s*\{\s*2\s*\}|\*\*\s*2|²)")
+
+
+def build_model(
+    density: str | Expr,
+    parameters: Sequence[Name],
+    facts: Sequence[Name],
+    variable: Name | None,
+    priors: Sequence[str | Expr],
+) -> Model:
+    (formula, *prior_formulas), conditions, integers = _read([density, *priors], facts)
+    symbols = sp.Tuple(formula, *prior_formulas, *conditions).free_symbols
+    if sum(1 for _ in sp.preorder_traversal(formula)) > MAX_NODES or len(symbols) > MAX_SYMBOLS + 1:
+        raise ModelError(
+            f"the density is too large: the limits are {MAX_NODES} operations and operands, "
+            f"and {MAX_SYMBOLS} parameters and constants"
+        )
+    unknowns, squares = _parameters(parameters, symbols, formula)
+    formula, prior = formula.xreplace(squares), sp.Mul(*prior_formulas).xreplace(squares)
+    conditions = [_on_square(c.xreplace(squares)) for c in conditions]
+    known, conditions = _known(conditions, unknowns)
+    x = _variable(variable, sp.Tuple(formula, *conditions), formula, {*unknowns, *known})
+    formula, support = without_zeros(formula, x)
+    prior, domain = _prior(prior, x, unknowns) if priors else (prior, ())
+    conditions = conjuncts([*conditions, *support, *domain])
+    if sp.false in conditions:
+        raise ModelError("the assumptions contradict one another")
+    points = [values for condition in conditions if (values := _listed(condition, x))]
+    if points:
+        conditions += (x >= min(points[0]), x <= max(points[0]))
+        integers |= {x}
+    model = Model(formula, x, unknowns, conditions, known, frozenset(integers), prior)
+    model = with_domain(*with_support(_checked(model)))
+    return replace(model, density=_unsigned(model.density, model), prior=_unsigned(prior, model))
+
+
+def _read(
+    formulas: Sequence[str | Expr], facts: Sequence[Name]
+) -> tuple[list[Expr], list[Basic], set[Symbol]]:
+    """The formulas, their conditions and the integer symbols, all in plain real symbols."""
+    written = [fact for fact in facts if isinstance(fact, str)]
+    exprs: list[Expr] = []
+    stated: list[Basic] = [fact for fact in facts if not isinstance(fact, str)]
+    integers: set[Symbol] = set()
+    for formula in formulas:
+        if isinstance(formula, str):
+            formula, found = _read_latex(formula, written)
+            stated += found
+        elif written:
+            stated += _read_latex("1", written)[1]
+        if not isinstance(formula, Expr) or not formula.is_commutative:
+            raise ModelError(f"a density is a scalar formula, and {formula} is not")
+        exprs.append(formula)
+    everything = sp.Tuple(*exprs, *stated)
+    if foreign := everything.atoms(sp.Indexed, sp.Sum, sp.Integral, sp.core.function.AppliedUndef):
+        raise ModelError(
+            f"{text(next(sp.ordered(foreign)))} cannot stand in a density: write out a formula "
+            "in one observation, such as x"
+        )
+    plain = {s: Symbol(latex(s), real=True) for s in everything.free_symbols}
+    plain |= {number: sp.Rational(str(number)) for number in everything.atoms(sp.Float)}
+    conditions = []
+    for fact in stated:
+        if isinstance(fact, Member | sp.Contains):
+            element, where = fact.args
+            integers |= {plain[element]} if where.is_subset(sp.S.Integers) else set()
+            fact = _membership(plain[element], where)
+        conditions.append(fact.xreplace(plain))
+    for symbol in everything.free_symbols:
+        integers |= {plain[symbol]} if symbol.is_integer else set()
+        signs = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<="}
+        declared = [sign for word, sign in signs.items() if getattr(symbol, f"is_{word}")]
+        conditions += [sp.Rel(plain[symbol], 0, sign) for sign in declared[:1]]
+    return [expr.xreplace(plain) for expr in exprs], list(conjuncts(conditions)), integers
+
+
+def _read_latex(source: str, facts: Sequence[str]) -> tuple[Expr, list[Basic]]:
+    from derivations.reading import read_formula
+
+    read, convert = read_formula(source, facts), Converter()
+    integers = [Member(Symbol(name, real=True), sp.S.Integers) for name in sorted(read.integers)]
+    return convert(read.term), [*map(convert, read.facts), *integers]
+
+
+def _membership(symbol: Symbol, where: sp.Set) -> Basic:
+    if isinstance(where, sp.Interval | sp.FiniteSet | sp.Union):
+        return where.as_relational(symbol)
+    return sp.And(symbol >= where.inf, symbol <= where.sup)
+
+
+def _find(name: Name, symbols: Iterable[Symbol]) -> Symbol | None:
+    wanted = name.strip("$ ") if isinstance(name, str) else latex(name)
+
+    def spellings(written: str) -> set[str]:
+        return {plain_name(Symbol(written)), latex_to_text(written)}
+
+    return next((s for s in sp.ordered(symbols) if spellings(s.name) & spellings(wanted)), None)
+
+
+def _parameters(
+    names: Sequence[Name], symbols: set[Symbol], density: Expr
+) -> tuple[tuple[Symbol, ...], dict[Symbol, Expr]]:
+    """The parameters, and the root to put for each symbol whose square is one of them."""
+    found, squares = {}, {}
+    for name in names:
+        written = name if isinstance(name, str) else latex(name)
+        square = _SQUARE.fullmatch(written.strip("$ "))
+        symbol = _find(name, symbols) or (square and _find(square[1], symbols))
+        if not symbol:
+            there = ", ".join(sorted(map(plain_name, density.free_symbols))) or "none"
+            raise ModelError(f"the density has no symbol {written}; its symbols are: {there}")
+        if symbol in found:
+            raise ModelError(f"{written} is named twice as a parameter")
+        found[symbol] = symbol
+        if square and not _find(name, symbols):
+            found[symbol] = Symbol(symbol.name + "^2", real=True)
+            squares[symbol] = sp.sqrt(found[symbol])
+    if not found:
+        raise ModelError("name at least one parameter to estimate")
+    return tuple(found.values()), squares
+
+
+def _on_square(condition: Basic) -> Basic:
+    """sqrt(v) > c as a condition on v."""
+    sides = condition.args if condition.is_Relational else ()
+    is_root = [side.is_Pow and side.exp == sp.S.Half for side in sides]
+    if any(is_root) and sides[is_root.index(False) if False in is_root else 0].is_nonnegative:
+        return condition.func(*(side**2 for side in sides))
+    return condition
+
+
+def _known(
+    conditions: Sequence[Basic], parameters: Sequence[Symbol]
+) -> tuple[dict[Symbol, Expr], list[Basic]]:
+    """The values that equations such as n = 10 give, and the other conditions."""
+    known: dict[Symbol, Expr] = {}
+    for equation in (c for c in conditions if isinstance(c, sp.Eq)):
+        gap = (equation.lhs - equation.rhs).xreplace(known)
+        if equation.has(*parameters):
+            raise ModelError(f"{text(equation)} fixes a parameter that is to be estimated")
+        values = roots(gap, *gap.free_symbols) if len(gap.free_symbols) == 1 else ()
+        if gap != 0 and not (values and all(value.is_real for value in values)):
+            raise ModelError(f"{text(equation)} does not give one constant one value")
+        known |= {symbol: max(values) for symbol in gap.free_symbols}
+    return known, [c for c in conditions if not isinstance(c, sp.Eq)]
+
+
+def _variable(name: Name | None, everything: Basic, density: Expr, taken: set[Symbol]) -> Symbol:
+    free = everything.free_symbols - taken
+    if name is not None:
+        if found := _find(name, free):
+            return found
+        raise ModelError(f"{name} cannot be the variable: it is a parameter, or not in the density")
+    choices = (density.free_symbols - taken) or free
+    if found := _find("x", free) or (len(choices) == 1 and next(iter(choices))):
+        return found
+    if choices:
+        there = ", ".join(sorted(map(plain_name, choices)))
+        raise ModelError(f"say which of {there} is the variable (--variable)")
+    if _find("x", taken):
+        raise ModelError("the density has no variable: x is named as a parameter or a constant")
+    return Symbol("x", real=True)
+
+
+def _prior(prior: Expr, x: Symbol, parameters: Sequence[Symbol]) -> tuple[Expr, tuple[Basic, ...]]:
+    """The factors of the prior that matter, and its support."""
+    if prior.has(x):
+        names = ", ".join(map(plain_name, parameters))
+        raise ModelError(f"the prior uses the variable {text(x)}; write it in terms of {names}")
+    prior, domain = without_zeros(prior, next((p for p in parameters if prior.has(p)), x))
+    if prior.free_symbols and not sp.Tuple(prior, *domain).has(*parameters):
+        raise ModelError("the prior mentions none of the parameters")
+    return prior.as_independent(*parameters, as_Add=False)[1], domain
+
+
+def _listed(condition: Basic, x: Symbol) -> list[Expr]:
+    """The values in a condition such as x = 0 or x = 1, if they are whole numbers."""
+    cases = sp.Or.make_args(condition)
+    values = [roots(case.lhs - case.rhs, x) if isinstance(case, sp.Eq) else () for case in cases]
+    return [v[0] for v in values] if all(len(v) == 1 and v[0].is_Integer for v in values) else []
+
+
+def _checked(model: Model) -> Model:
+    """With each variance positive, and without the values of constants that nothing uses."""
+    variances = [p > 0 for p in model.parameters if p.name.endswith("^2")]
+    known = {symbol: value for symbol, value in model.known.items() if symbol in model.constants}
+    return replace(model, conditions=(*model.conditions, *variances), known=known)
+
+
+def _unsigned(formula: Expr, model: Model) -> Expr:
+    """Take the factors whose signs are known out of each modulus and each root."""
+
+    def resolve(node: Basic) -> Expr | None:
+        if not isinstance(node, sp.Abs):
+            return None
+        inside = node.args[0] if node.args[0].is_Mul else sp.factor_terms(node.args[0])
+        factors = sp.Mul.make_args(inside)
+        return sp.Mul(*(model.sign(factor) * factor or sp.Abs(factor) for factor in factors))
+
+    return transform(formula, resolve)

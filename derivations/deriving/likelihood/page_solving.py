@@ -1,0 +1,108 @@
+"""The page's section that goes from the scores to the estimates."""
+
+import sympy as sp
+from sympy import Expr
+
+from derivations.algebra.notation import Sum
+from derivations.deriving.likelihood.model import plain_name
+from derivations.deriving.likelihood.sample import SIZE, Mean, Median
+from derivations.deriving.likelihood.solution import Stage
+from derivations.deriving.likelihood.writer import Writer, equation, inline
+
+_AT_EDGE = {
+    "rising": "Where it is not, it rises with {0}, so the maximum is the greatest {0} allowed:",
+    "falling": "Where it is not, it falls as {0} grows, so the maximum is the least {0} allowed:",
+    "flat": "It is the same for every {0} allowed, so each is a maximum. The middle one is",
+    "ends": "It rises as either end closes in, so the ends meet the extreme observations. For {0},",
+}
+
+
+def estimates(w: Writer) -> None:
+    solution, mean = w.solution, Mean(w.model.variable, w.model.variable)
+    w.section("Solving for the maximum")
+    if sp.Tuple(*(stage.value for stage in solution.stages), *solution.equations.values()).has(mean):
+        w.define(w.notation.bar, w.notation.sums(mean), "Write the sample mean as")
+    for stage in solution.stages:
+        lead = _root(w, stage) if stage.kind == "root" else _edge(w, stage)
+        if not solution.equations:
+            _name_when_ready(w, stage, lead)
+        elif stage.kind != "root":
+            _name(w, stage, lead)
+    if solution.equations:
+        _without_closed_form(w)
+
+
+def _name(w: Writer, stage: Stage, lead: str) -> None:
+    hat = w.notation.hats[stage.parameter]
+    value = w.notation.estimated(stage.value)
+    w.define(hat, value, lead)
+    simple = {name.lhs: name.rhs for name in w.page.definitions if name.rhs.is_Symbol}
+    w.page = w.page.conclude(equation(hat, value.xreplace(simple)))
+    w.page = w.page.keep(plain_name(stage.parameter), hat)
+
+
+def _name_when_ready(w: Writer, stage: Stage, lead: str) -> None:
+    """Name the estimate, and then any that was found earlier in terms of it."""
+    if stage.value.has(*(p for p in w.model.parameters if plain_name(p) not in w.page.results)):
+        return
+    _name(w, stage, lead)
+    for earlier in w.solution.stages[: w.solution.stages.index(stage)]:
+        if plain_name(earlier.parameter) not in w.page.results:
+            _name_when_ready(w, earlier, "and, going back,")
+
+
+def _root(w: Writer, stage: Stage) -> str:
+    notation, parameter, name = w.notation, stage.parameter, inline(stage.parameter)
+    changed = ", with the above substituted," * (stage.score != w.solution.scores[parameter])
+    w.begin(equation(notation.sums(stage.score), 0), f"Set the score for {name}{changed} to zero:")
+    scale = 1 if stage.cleared.has(SIZE) else SIZE
+    terms = [notation.sums(scale * term) for term in sp.Add.make_args(stage.cleared)]
+    right = -sp.Add(*(term for term in terms if term.could_extract_minus_sign()))
+    sides = sorted([sp.Add(*terms) + right, right], key=lambda side: not side.has(parameter))
+    w.step(equation(*sides), "Multiply through by factors that are never zero, and rearrange.")
+    solved = equation(parameter, notation.sums(stage.value))
+    is_linear = sp.Add(*terms).replace(Sum, lambda *_: 1).diff(parameter, 2) == 0
+    w.step(solved, f"Solve for {name}{'' if is_linear else '; no other root is in its range'}.")
+    return "So the estimate is"
+
+
+def _edge(w: Writer, stage: Stage) -> str:
+    name = inline(stage.parameter)
+    if not isinstance(stage.value, Median):
+        lead = "The likelihood is zero unless the support holds every observation."
+        return f"{lead} {_AT_EDGE[stage.kind].format(name)}"
+    return (
+        f"The {w.noun} has a kink wherever {name} meets one of the values "
+        f"{inline(w.notation.each(stage.value.body))}. It rises while more of them lie above "
+        f"{name} than below, and falls after that, so it peaks at their median "
+        f"{inline(w.notation.median)}. (For an even count it is level between the middle two, and "
+        "we take their midpoint.)"
+    )
+
+
+def _without_closed_form(w: Writer) -> None:
+    solution, notation = w.solution, w.notation
+    names = inline(*solution.equations)
+    w.remark(f"There is no closed form for {names}, as far as algebra can tell.")
+    for parameter, score in solution.equations.items():
+        lead = f"Where the score for {inline(parameter)} is zero"
+        lead += ", and the above is substituted," if score != solution.scores[parameter] else ","
+        condition = equation(notation.estimated(_per_observation(score)), 0)
+        w.begin(condition, lead)
+        w.page = w.page.conclude(condition)
+    if solution.is_exponential_family:
+        caution = "With one sufficient statistic for each parameter, a peak is the only one."
+    else:
+        caution = (
+            "A root need not be the maximum, nor the maximum a root, so it climbs from many "
+            "points, tries every kink and edge, and keeps the highest."
+        )
+    w.remark(f"The estimator solves for {names} numerically, inside the domain. {caution}")
+    for stage in solution.in_order:
+        if stage.kind == "root":
+            _name(w, stage, "Then")
+
+
+def _per_observation(score: Expr) -> Expr:
+    terms = sp.Add.make_args(score)
+    return sp.Add(*(t / SIZE for t in terms)) if all(t.has(SIZE) for t in terms) else score

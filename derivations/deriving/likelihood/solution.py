@@ -1,0 +1,256 @@
+"""Maximise a model's likelihood as far as algebra can, one parameter at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from graphlib import TopologicalSorter
+from itertools import combinations_with_replacement
+from typing import Literal, NamedTuple
+
+import sympy as sp
+from sympy import Expr, Symbol
+
+from derivations.algebra.budget import OverBudget, limited_calls
+from derivations.deriving.likelihood import edges
+from derivations.deriving.likelihood.equations import only_root
+from derivations.deriving.likelihood.model import Model, ModelError, plain_name
+from derivations.deriving.likelihood.sample import (
+    SIZE,
+    Mean,
+    average,
+    factored,
+    log_terms,
+    opened,
+    sign_of,
+    slope,
+    with_signs,
+)
+
+_CALLS = 400_000
+"""The most Python calls that one attempt at algebra may take: about half a second."""
+
+Pair = tuple[Symbol, Symbol]
+
+
+class Stage(NamedTuple):
+    """One parameter's estimate, which may be in terms of the others."""
+
+    parameter: Symbol
+    value: Expr
+    kind: Literal["root", "median", "rising", "falling", "flat", "ends"]
+    score: Expr = sp.S.Zero
+    """The slope in this parameter, once the earlier stages are substituted."""
+    cleared: Expr = sp.S.Zero
+
+
+class Terms(NamedTuple):
+    """A logarithm with its first and second derivatives in the parameters."""
+
+    value: Expr
+    slopes: Mapping[Symbol, Expr]
+    curvatures: Mapping[Pair, Expr]
+
+    @classmethod
+    def of(cls, value: Expr, parameters: tuple[Symbol, ...]) -> Terms:
+        slopes = {parameter: slope(value, parameter) for parameter in parameters}
+        pairs = combinations_with_replacement(parameters, 2)
+        return cls(value, slopes, {(p, q): slope(slopes[p], q) for p, q in pairs})
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    model: Model
+
+    @cached_property
+    def observation(self) -> Terms:
+        """The logarithm of one observation's density."""
+        terms = Terms.of(log_terms(self.model.density, self.model), self.model.parameters)
+        for parameter in self.model.parameters:
+            if not terms.value.has(parameter) and parameter not in self.model.moving:
+                name = plain_name(parameter)
+                raise ModelError(f"the density does not depend on {name}, so no data can estimate it")
+        return terms
+
+    @cached_property
+    def prior(self) -> Terms:
+        return Terms.of(log_terms(self.model.prior, self.model), self.model.parameters)
+
+    def _whole(self, observation: Expr, prior: Expr) -> Expr:
+        terms = sp.Add.make_args(average(observation, self.model.variable))
+        return sp.Add(*(SIZE * term for term in terms), prior)
+
+    @cached_property
+    def objective(self) -> Expr:
+        """The log-likelihood, plus the logarithm of any prior."""
+        return self._whole(self.observation.value, self.prior.value)
+
+    @cached_property
+    def scores(self) -> dict[Symbol, Expr]:
+        slopes = self.observation.slopes
+        return {p: self._whole(slopes[p], self.prior.slopes[p]) for p in slopes}
+
+    @cached_property
+    def curvatures(self) -> dict[Pair, Expr]:
+        second = self.observation.curvatures
+        return {pair: self._whole(second[pair], self.prior.curvatures[pair]) for pair in second}
+
+    @cached_property
+    def kinks(self) -> dict[Symbol, tuple[Expr, ...]]:
+        formulas = sp.Tuple(self.observation.value, self.prior.value)
+        return {p: gaps for p in self.model.parameters if (gaps := edges.kinks(formulas, p))}
+
+    @cached_property
+    def expanded(self) -> Expr:
+        """The objective with the parameters moved outside every mean that lets them go."""
+        return self.opened(self.objective, *self.model.parameters)
+
+    def opened(self, expr: Expr, *parameters: Symbol) -> Expr:
+        try:
+            with limited_calls(_CALLS):
+                return opened(expr, parameters, self.model)
+        except OverBudget:
+            return expr
+
+    @cached_property
+    def statistics(self) -> tuple[Mean, ...] | None:
+        """The means through which the data meet the parameters, if they hold no parameter."""
+        terms = [t for t in sp.Add.make_args(self.expanded) if t.has(*self.model.parameters)]
+        means = tuple(sp.ordered(sp.Tuple(*terms).atoms(Mean)))
+        return None if any(mean.has(*self.model.parameters) for mean in means) else means
+
+    @cached_property
+    def is_exponential_family(self) -> bool:
+        """With a statistic for each parameter, a local maximum is the only one there is."""
+        is_regular = not (self.model.moving or self.kinks) and self.model.prior == 1
+        return is_regular and len(self.statistics or ()) == len(self.model.parameters)
+
+    @property
+    def stages(self) -> tuple[Stage, ...]:
+        return self._elimination[0]
+
+    @property
+    def in_order(self) -> list[Stage]:
+        """The stages, each after those whose estimates it uses."""
+        by_parameter = {stage.parameter: stage for stage in self.stages}
+        uses = {p: [q for q in by_parameter if s.value.has(q)] for p, s in by_parameter.items()}
+        return [by_parameter[parameter] for parameter in TopologicalSorter(uses).static_order()]
+
+    @property
+    def equations(self) -> dict[Symbol, Expr]:
+        """The scores of the parameters that have no closed form, with the others eliminated."""
+        return self._elimination[1]
+
+    @cached_property
+    def _elimination(self) -> tuple[tuple[Stage, ...], dict[Symbol, Expr]]:
+        stages = self._at_edges()
+        left = {p: s for p, s in self.scores.items() if all(p != stage[0] for stage in stages)}
+        while found := [stage for p in left if (stage := self._solved(p, left))]:
+            stage = min(found, key=lambda stage: stage.value.has(*left))
+            del left[stage.parameter]
+            if stage.value.has(*left):
+                left = {p: self._substituted(score, stage) for p, score in left.items()}
+            stages.append(stage)
+        return tuple(stages), left
+
+    def _at_edges(self) -> list[Stage]:
+        stages = []
+        for parameter in (p for p in self.model.moving if p not in self.kinks):
+            score = self.scores[parameter]
+            one = SIZE * self.observation.slopes[parameter] + self.prior.slopes[parameter]
+            direction = self.model.sign(one)
+            value = edges.at_edge(parameter, direction, self.model)
+            if value is not None and (direction or score == 0):
+                stages.append(Stage(parameter, value, ("flat", "rising", "falling")[direction], score))
+        if len(stages) < len(self.model.moving) and not self.kinks:
+            ends = edges.at_both_edges(self.observation.value, self.model)
+            return [Stage(p, value, "ends") for p, value in ends.items()] or stages
+        return stages
+
+    def _solved(self, parameter: Symbol, left: dict[Symbol, Expr]) -> Stage | None:
+        score = left[parameter]
+        if parameter in self.model.moving or parameter in self.model.integers:
+            return None
+        if parameter in self.kinks:
+            median = edges.at_median(score, parameter, self.model)
+            return None if median is None else Stage(parameter, median, "median", score)
+        try:
+            with limited_calls(_CALLS):
+                root = only_root(self.opened(score, parameter), parameter, self.model)
+        except OverBudget:
+            return None
+        others = [p for p in left if p != parameter]
+        if root is None:
+            return None
+        if root.value.has(*others) and any(self._holds(left[p], parameter) for p in others):
+            return None
+        return Stage(parameter, root.value, "root", score, root.cleared)
+
+    def _holds(self, score: Expr, parameter: Symbol) -> bool:
+        return any(mean.has(parameter) for mean in self.opened(score, parameter).atoms(Mean))
+
+    def _substituted(self, score: Expr, stage: Stage) -> Expr:
+        there = self.opened(score, stage.parameter).xreplace({stage.parameter: stage.value})
+        return with_signs(there, self.model, sp.expand)
+
+    @cached_property
+    def regular(self) -> tuple[Symbol, ...]:
+        """The parameters that have a standard error: those not held to an edge of the support."""
+        held = [s.parameter for s in self.stages if s.kind not in ("root", "median")]
+        return tuple(p for p in self.model.parameters if p not in (*held, *self.model.integers))
+
+    def observed(self, pair: Pair) -> Expr:
+        """One observation's information. Across a kink the curvature says nothing of it, but the
+        square of the slope still does."""
+        if not all(edges.kinks(self.observation.value, p) for p in pair):
+            return -self.observation.curvatures[pair]
+        square = sp.prod(self.observation.slopes[p] for p in pair)
+        return square.replace(lambda e: e.is_Pow and e.exp == 2 and e.base.func == sp.sign, lambda _: 1)
+
+    @cached_property
+    def information(self) -> dict[Pair, Expr]:
+        """At the estimate, where the score equations often leave nothing of the data in it."""
+        pairs = combinations_with_replacement(self.regular, 2)
+        plain = {pair: self._whole(self.observed(pair), -self.prior.curvatures[pair]) for pair in pairs}
+        try:
+            with limited_calls(2 * _CALLS):
+                return {pair: self._at_estimate(entry) for pair, entry in plain.items()}
+        except OverBudget:
+            return plain
+
+    @cached_property
+    def errors(self) -> dict[Symbol, Expr] | None:
+        """The standard errors, if the information is diagonal and provably positive."""
+        found = {}
+        for (p, q), entry in self.information.items():
+            if entry.has(Mean) or (self.model.sign(entry) <= 0 if p == q else entry != 0):
+                return None
+            if p == q:
+                found[p] = with_signs(1 / entry, self.model, sp.sqrt)
+        return found
+
+    def _at_estimate(self, expr: Expr) -> Expr:
+        if expr.has(Mean):
+            reduced = opened(expr, self.regular, self.model)
+            for mean, value in self._means_at_estimate:
+                reduced = reduced.xreplace({mean: value})
+            reduced = reduced if self.equations and reduced.has(Mean) else factored(reduced, self.model)
+            return expr if reduced.has(Mean) else reduced
+        return min(factored(expr, self.model), expr, key=sp.count_ops)
+
+    @cached_property
+    def _means_at_estimate(self) -> list[tuple[Mean, Expr]]:
+        """Each score equation is linear in the means, and so gives one in terms of the rest."""
+        found: list[tuple[Mean, Expr]] = []
+        for parameter in self.regular:
+            score = opened(self.scores[parameter], self.regular, self.model)
+            for mean, value in found:
+                score = score.xreplace({mean: value})
+            for mean in sp.ordered(score.atoms(Mean)):
+                unknown = sp.Dummy()
+                linear = score.xreplace({mean: unknown})
+                if sign_of(rate := factored(slope(linear, unknown), self.model), self.model):
+                    found.append((mean, -linear.xreplace({unknown: 0}) / rate))
+                    break
+        return found
