@@ -27,8 +27,10 @@ by one route and evaluated by another.
 | named | a defined name | its value, then its indices |
 | limit | the side: "+", "-" or "" | body, variable, point |
 | integral | | body, variable, and the two limits if it has them |
-| expectation | the names of the random symbols, each with its Law | body |
-| optimum | "argmax", "argmin", "max" or "min" | body, variable |
+| expectation | | body, then a law for each random symbol |
+| law | a name in laws.LAWS | a symbol whose indices are placeholders, then the parameters |
+| tabulate | | the entry, its row index, its column index |
+| optimum | "argmax", "argmin", "max" or "min" | body, variable, conditions on it |
 
 An array symbol shares its entries with the scalar symbol of the same name: entry j of the vector
 x_n is the scalar x_{nj}. A bound name ends in "#" and a number, so that nothing captures it.
@@ -46,6 +48,7 @@ FUNCTIONS = frozenset(
     | {"gamma", "polygamma", "factorial", "binomial", "erf"}
 )
 BINDERS = frozenset({"sum", "product", "largest", "smallest", "let", "limit", "optimum"})
+"""The ops that bind their second argument in their first."""
 
 
 class Term:
@@ -67,8 +70,13 @@ class Term:
         if self.op == "symbol":
             names |= {self.value}
         elif self.op in BINDERS or (self.op == "integral" and len(self.args) == 4):
-            bound = self.args[1].names if self.op == "let" else {self.args[1].value}
-            names -= bound
+            names -= {self.args[1].value, *(index.value for index in self.args[1].args)}
+        elif self.op == "tabulate":
+            names -= {self.args[1].value, self.args[2].value}
+        elif self.op == "law":
+            names -= {index.value for index in self.args[0].args}
+        elif self.op == "expectation":
+            names -= {law.args[0].value for law in self.args[1:]}
         if self.shape is not SCALAR:
             names = names.union(self.shape[0].names, self.shape[1].names)
         return names
@@ -176,3 +184,39 @@ def indicator(condition: Term) -> Term:
 def plain(name: str) -> str:
     """A name without the suffix that keeps bound names apart."""
     return name.partition("#")[0]
+
+
+Family = tuple[str, int]
+"""A name and how many indices its scalar entries take."""
+
+
+def axes(shape: Shape) -> tuple[Term, ...]:
+    """The dimensions that an entry needs an index for."""
+    return () if shape is SCALAR else tuple(size for size in shape if size != ONE)
+
+
+def family(term: Term) -> Family:
+    return term.value, len(term.args) + len(axes(term.shape))
+
+
+def free_symbols(*terms: Term) -> list[Term]:
+    """Each use of a free symbol, sizes included, in the order of reading."""
+    found: dict[Term, None] = {}
+    for term in terms:
+        for node in term.walk():
+            if node.op == "symbol" and node.value in term.names:
+                found[node] = None
+            if node.shape is not SCALAR:
+                found.update(dict.fromkeys(free_symbols(*node.shape)))
+    return list(found)
+
+
+def contains(term: Term, *ops: str) -> bool:
+    return any(node.op in ops for node in term.walk())
+
+
+def unwrap(term: Term) -> Term:
+    """What a defined name stands for."""
+    while term.op == "named":
+        term = term.args[0]
+    return term

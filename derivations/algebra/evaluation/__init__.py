@@ -1,0 +1,1 @@
+"""Terms as high-precision numbers at concrete sizes. Nothing here rewrites a term."""

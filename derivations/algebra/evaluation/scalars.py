@@ -1,0 +1,91 @@
+"""Real functions at high precision, guarded against values too large to work with."""
+
+import threading
+from typing import Any
+
+import mpmath
+
+from derivations.algebra.budget import spend
+
+Number = Any  # mpmath makes its number class anew for each context
+LARGEST_EXPONENT_BITS = 400
+"""e^x is evaluated while x is below 2 to this power."""
+
+
+class Undefined(ArithmeticError):
+    """The term has no real value at this point."""
+
+
+class TooLarge(Undefined):
+    """The value is beyond what can be computed."""
+
+
+class Undecided(Undefined):
+    """A limit, an integral or an optimum could not be found reliably at this point."""
+
+
+_local = threading.local()
+
+
+def context() -> mpmath.MPContext:
+    """This thread's own context, so that mpmath's global precision is never touched."""
+    if not hasattr(_local, "context"):
+        _local.context = mpmath.MPContext()
+    return _local.context
+
+
+def _modest(mp: mpmath.MPContext, value: Number, bits: int = LARGEST_EXPONENT_BITS) -> Number:
+    if value and mp.mag(value) > bits:
+        raise TooLarge
+    return value
+
+
+def is_whole(mp: mpmath.MPContext, value: Number) -> bool:
+    return bool(mp.isint(value)) or abs(value - mp.nint(value)) < mp.ldexp(abs(value), 12 - mp.prec)
+
+
+def raise_to(mp: mpmath.MPContext, base: Number, exponent: Number) -> Number:
+    if not base:
+        if exponent <= 0:
+            raise Undefined
+        return base
+    if base < 0 and not mp.isint(exponent):
+        raise Undefined
+    if exponent == -1:
+        return 1 / base
+    if abs(exponent) > 8:
+        spend(8)
+    _modest(mp, _modest(mp, exponent) * mp.mag(base))
+    return mp.power(base, exponent)
+
+
+def apply_function(mp: mpmath.MPContext, name: str, *args: Number) -> Number:
+    x = args[0]
+    if name in ("max", "min"):
+        return max(args) if name == "max" else min(args)
+    if name == "abs":
+        return abs(x)
+    if name in ("floor", "ceiling"):
+        x = mp.nint(x) if is_whole(mp, _modest(mp, x)) else x
+        return mp.floor(x) if name == "floor" else mp.ceil(x)
+    if name in ("log", "sign"):
+        # Authors disagree about the sign of zero, so nothing is judged there.
+        if not x or (name == "log" and x < 0):
+            raise Undefined
+    else:
+        bits = LARGEST_EXPONENT_BITS if name in ("exp", "gamma", "factorial") else 120
+        for arg in args:
+            _modest(mp, arg, bits)
+    costly = name in ("gamma", "factorial", "binomial", "polygamma", "erf")
+    spend((40 + mp.prec**2 // 2000) if costly else 4)
+    if name == "factorial" and x < 0:
+        raise Undefined
+    if name == "polygamma" and (not mp.isint(x) or not 0 <= x < 20 or args[1] < -100):
+        raise Undefined
+    try:
+        value = mp.psi(int(x), args[1]) if name == "polygamma" else getattr(mp, name)(*args)
+    except (ValueError, ZeroDivisionError) as pole:
+        raise Undefined from pole
+    if not isinstance(value, mp.mpf) or not mp.isfinite(value):
+        raise Undefined
+    return value
