@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sympy import IndexedBase, Le, Poly, S, Symbol, binomial, expand_func, factor, symbols
+from sympy import Le, Poly, S, Symbol, binomial, expand_func, factor, symbols
 
 from derivations.algebra.notation import Array, Column, Sum, dot
 from derivations.catalog.symbols import d
@@ -11,10 +11,10 @@ from derivations.deriving.rules import in_turn, multiply_out, put
 
 
 def circle() -> Derivation:
-    x, r = IndexedBase("x", real=True), Symbol("r", positive=True)
-    inside = r**2 - x[1] ** 2 - x[2] ** 2
-    features = (S.One, x[1] ** 2, x[2] ** 2)
-    coefficients = map(Poly(inside, x[1], x[2]).coeff_monomial, features)
+    (x_1, x_2), r = symbols("x_1 x_2", real=True), Symbol("r", positive=True)
+    inside = r**2 - x_1**2 - x_2**2
+    features = (S.One, x_1**2, x_2**2)
+    coefficients = map(Poly(inside, x_1, x_2).coeff_monomial, features)
     z, weights = Array("z", 3), Array(r"\tilde{w}", 3)
     return (
         Derivation(
@@ -27,7 +27,7 @@ def circle() -> Derivation:
         .expand_names("Write out both vectors.")
         .step(multiply_out, "Multiply entry by entry and add.")
         .keep("signal")
-        .taking(x[1], x[2], r)
+        .taking(x_1, x_2, r)
         .remark("The signal is positive inside the circle of radius $r$ and negative outside it.")
     )
 

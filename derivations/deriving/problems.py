@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sympy import Expr, Indexed, IndexedBase, Integer, Symbol, exp, nan, oo, zoo
+from sympy import Expr, GreaterThan, Indexed, IndexedBase, Integer, Symbol, exp, nan, oo, zoo
 
 from derivations.algebra.notation import (
     Array,
@@ -127,7 +127,18 @@ def _read(formula: str, facts: Sequence[str], variables: Sequence[str] = ()) -> 
     expression = convert(read.term)
     if re.search("sigm|σ", formula) and "σ" not in map(text, leaves(expression)):
         expression = transform(expression, _as_sigmoid)
-    return Problem(expression, tuple(map(convert.fact, read.facts)))
+    return Problem(expression, tuple(f for f in map(convert.fact, read.facts) if not _is_idle(f)))
+
+
+def _is_idle(fact: Any) -> bool:
+    """That a size is at least 1 goes without saying."""
+    return bool(
+        isinstance(fact, GreaterThan)
+        and fact.lhs.is_Symbol
+        and fact.lhs.is_integer
+        and fact.lhs.is_positive
+        and fact.rhs == 1
+    )
 
 
 def _as_sigmoid(node: Any) -> Any:

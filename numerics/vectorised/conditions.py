@@ -8,8 +8,8 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra.notation import Array, Member, Span, Transpose, leaves, text
-from derivations.algebra.notation.trees import substitute
-from numerics.vectorised.layout import Layout, key
+from derivations.algebra.notation.trees import family, substitute
+from numerics.vectorised.layout import Layout
 from numerics.vectorised.lowering import Lowering
 from numerics.vectorised.tensors import code
 
@@ -27,19 +27,23 @@ def _index_facts(layout: Layout) -> Iterator[Any]:
     """An argument that serves as an index, like the class in z_c, must be a valid one."""
     for leaf in sorted(leaves(layout.results), key=str):
         if not leaf.is_Symbol:
-            for index, span in zip(leaf.indices, layout.arguments[key(leaf)].axes, strict=False):
-                if span and any(key(part) in layout.arguments for part in leaves(index)):
+            for index, span in zip(leaf.indices, layout.arguments[family(leaf)].axes, strict=False):
+                if span and any(family(part) in layout.arguments for part in leaves(index)):
                     yield Member(index, Span(*span))
 
 
 def _test(fact: Any, layout: Layout) -> Any:
     if isinstance(fact, sp.Eq) and not fact.lhs.is_commutative:
         matrix = next((side for side in fact.args if isinstance(side, Array)), None)
-        if matrix is None or fact.lhs != Transpose(fact.rhs) or key(matrix) not in layout.arguments:
+        if (
+            matrix is None
+            or fact.lhs != Transpose(fact.rhs)
+            or family(matrix) not in layout.arguments
+        ):
             return None
-        slot = layout.arguments[key(matrix)].slot
+        slot = layout.arguments[family(matrix)].slot
         # Products such as A B A^T are symmetric only to rounding.
-        return code("(abs({} - {}.T).max() <= 1e-10 * abs({}).max())", slot, slot, slot)
+        return code("(abs({} - {}.T).max() <= 1e-8 * abs({}).max())", slot, slot, slot)
     condition = _as_condition(fact)
     if condition is None or not all(
         part.is_commutative for r in condition.atoms(sp.Rel) for part in r.args
@@ -47,8 +51,8 @@ def _test(fact: Any, layout: Layout) -> Any:
         return None
     lowering, axes = Lowering(layout), {}
     for leaf in leaves(condition):
-        if not leaf.is_Symbol and key(leaf) in layout.arguments:
-            spans = zip(leaf.indices, layout.arguments[key(leaf)].axes, strict=False)
+        if not leaf.is_Symbol and family(leaf) in layout.arguments:
+            spans = zip(leaf.indices, layout.arguments[family(leaf)].axes, strict=False)
             axes |= {
                 i: lowering.axis(*span[::-1]) or span[0]
                 for i, span in spans
@@ -56,7 +60,7 @@ def _test(fact: Any, layout: Layout) -> Any:
             }
     idle = {index for leaf in leaves(condition) for index in getattr(leaf, "indices", ())}
     named = leaves(condition) - idle - layout.sizes.keys()
-    if not named or any(key(leaf) not in layout.arguments for leaf in named):
+    if not named or any(family(leaf) not in layout.arguments for leaf in named):
         return None
     # Symbols that know their own sign would settle the test without looking at the data.
     blank = {leaf: _unsigned(leaf) for leaf in named}

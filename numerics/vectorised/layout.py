@@ -14,7 +14,7 @@ from sympy import Indexed, S, Symbol, Tuple
 
 from derivations.algebra.notation import Array, leaves, text
 from derivations.algebra.notation.lifting import index_ranges
-from derivations.algebra.notation.trees import name_of
+from derivations.algebra.notation.trees import family, name_of
 from derivations.errors import InputError
 
 
@@ -32,20 +32,16 @@ class Argument:
         return tuple(S(span[1]) - span[0] + 1 for span in self.axes if span)
 
 
-def key(leaf: Any) -> tuple[str, bool]:
-    return name_of(leaf), isinstance(leaf, Symbol)
-
-
 class Layout:
     """The parameters come first, then the other arrays, then the scalars, each by name."""
 
     def __init__(self, results: Sequence[Any], parameters: Sequence[Any]) -> None:
         self.results = whole = Tuple(*results)
-        uses: dict[tuple[str, bool], list[Any]] = {key(leaf): [] for leaf in parameters}
+        uses: dict[tuple[str, bool], list[Any]] = {family(leaf): [] for leaf in parameters}
         for leaf in sorted(
             leaves(whole), key=lambda u: (u.is_Symbol, identifier(name_of(u)).lower(), str(u))
         ):
-            uses.setdefault(key(leaf), []).append(leaf)
+            uses.setdefault(family(leaf), []).append(leaf)
         axes = {k: _axes(results, found) for k, found in uses.items() if found}
         self.sizes: dict[Any, tuple[tuple[str, bool], int, Any]] = {}
         for k, spans in axes.items():
@@ -53,7 +49,7 @@ class Layout:
                 size, offset = (S(last) - first + 1).as_coeff_Add()[::-1]
                 if size.is_Symbol:
                     self.sizes.setdefault(size, (k, place, offset))
-        idle = {key(s) for s in self.sizes} | _idle_indices(whole, uses, axes)
+        idle = {family(s) for s in self.sizes} | _idle_indices(whole, uses, axes)
         self.arguments: dict[tuple[str, bool], Argument] = {}
         for k in [k for k in axes if k not in idle]:
             name = identifier(k[0])
@@ -109,7 +105,7 @@ def _idle_indices(whole: Any, uses: Any, axes: Any) -> set[tuple[str, bool]]:
         if isinstance(use, Indexed | Array) and not any(spans[: len(use.indices)])
     }
     labels = {index for use in labelled for index in use.indices}
-    return {key(index) for index in labels - leaves(whole.xreplace(labelled))}
+    return {family(index) for index in labels - leaves(whole.xreplace(labelled))}
 
 
 def _match(argument: Argument, shape: tuple[int, ...], known: dict[Any, tuple[int, str]]) -> None:

@@ -6,6 +6,7 @@ with named axes. So `stabilise` sees each formula whole, and sums become matrix 
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -23,12 +24,22 @@ from derivations.algebra.notation import (
     shape,
 )
 from derivations.algebra.notation.nodes import ForEach, Indexing
-from derivations.algebra.notation.trees import substitute
+from derivations.algebra.notation.trees import family, substitute
 from derivations.errors import InputError
 from numerics.compile import lower
 from numerics.stable import stabilise
-from numerics.vectorised.layout import Layout, key
-from numerics.vectorised.tensors import INVERSE, Tensor, code, contract, einsum, gathered, union
+from numerics.vectorised.layout import Layout
+from numerics.vectorised.tensors import (
+    INVERSE,
+    Run,
+    Tensor,
+    code,
+    contract,
+    is_view,
+    selected,
+    union,
+    without_repeats,
+)
 
 
 class Lowering:
@@ -55,7 +66,8 @@ class Lowering:
             expr, axis = self._opened(expr)
             axes.append(axis)
         row, column = map(self.axis, shape(expr))
-        return self._full(self._entry(expr, row, column), [a for a in (*axes, row, column) if a])
+        value = self._full(self._entry(expr, row, column), [a for a in (*axes, row, column) if a])
+        return code("numpy.array({})", value) if is_view(value) else value
 
     def condition(self, fact: Any) -> Any:
         """Code for whether a fact holds of every entry."""
@@ -166,42 +178,24 @@ class Lowering:
         return self._data(symbol, [])
 
     def _data(self, leaf: Any, indices: list[Any]) -> Any:
-        argument = self.layout.arguments[key(leaf)]
-        tensor = Tensor(argument.slot)
+        argument = self.layout.arguments[family(leaf)]
         places = [(i, span) for i, span in zip(indices, argument.axes, strict=True) if span]
-        if all(self._is_slice(*place) for place in places):
-            tensor = self._sliced(argument.slot, places)
-        else:
-            offsets = [self._tensor(self._entry(index - span[0])) for index, span in places]
-            tensor = gathered(argument.slot, offsets)
-        signs = ("positive", "nonnegative")
-        return self._named(
-            tensor, **{s: True for s in signs if leaf.is_commutative and getattr(leaf, f"is_{s}")}
-        )
+        tensor = selected(argument.slot, [self._selection(*place) for place in places])
+        signs = ("positive", "nonnegative") if leaf.is_commutative else ()
+        return self._named(tensor, **{s: True for s in signs if getattr(leaf, f"is_{s}")})
 
-    def _is_slice(self, index: Any, span: Any) -> bool:
-        shift, axis = index.as_coeff_Add()
-        if axis not in self.ranges:
-            return axis == 0
-        low, high = (end + shift for end in self.ranges[axis])
-        return not ((low - span[0]).is_negative or (high - span[1]).is_positive)
-
-    def _sliced(self, array: Any, places: list[Any]) -> Tensor:
-        marks, bounds, axes = [], [], []
-        for index, (first, last) in places:
-            shift, axis = index.as_coeff_Add()
-            if axis == 0:
-                marks.append(str(shift - first))
-                continue
+    def _selection(self, index: Any, span: Any) -> int | Run | Tensor:
+        """The places along one axis of an argument that an index reads, counted from 0."""
+        (shift, axis), (first, last) = index.as_coeff_Add(), span
+        if axis == 0 and (shift - first).is_Integer:
+            return int(shift - first)
+        if axis in self.ranges:
             low, high = (end + shift for end in self.ranges[axis])
-            axes.append(axis)
-            marks.append(":" if (low, high) == (first, last) else "{}:{}")
-            bounds += [self._number(low - first), self._number(high - first + 1)] * (
-                marks[-1] != ":"
-            )
-        if set(marks) - {":"}:
-            array = code(f"{{}}[{', '.join(marks)}]", array, *bounds)
-        return _without_repeats(Tensor(array, tuple(axes)))
+            if (low, high) == (first, last):
+                return Run(axis)
+            if not ((low - first).is_negative or (high - last).is_positive):
+                return Run(axis, (self._number(low - first), self._number(high - first + 1)))
+        return self._tensor(self._entry(index - first))
 
     def _indexing(self, node: Any, row: Any, column: Any) -> Any:
         body, axis = self._opened(node)
@@ -223,7 +217,7 @@ class Lowering:
     ) -> tuple[list[Any], list[Any]]:
         """A product's factors as formulas, and the axes to sum over."""
         coefficient, chain = arrays.factors(node)
-        formulas, axes = [self._entry(coefficient)], list(summed)
+        formulas, axes = [self._entry(_safe_at_zero(coefficient, chain))], list(summed)
         for place, factor in enumerate(chain, 1):
             is_last = place == len(chain)
             if isinstance(factor, arrays.Diagonal) and factor.shape[1] != 1 and not is_last:
@@ -294,7 +288,7 @@ class Lowering:
             case arrays.Inverse():
                 matrix, batch = self._matrix(inner)
                 return self._named(
-                    _without_repeats(Tensor(code(INVERSE, matrix), (*batch, row, column)))
+                    without_repeats(Tensor(code(INVERSE, matrix), (*batch, row, column)))
                 )
             case arrays.Column():
                 place = self._entry(row)
@@ -348,7 +342,10 @@ def _guards_index(part: Any) -> bool:
     return isinstance(part, Indicator) and all(leaf.is_integer for leaf in leaves(part))
 
 
-def _without_repeats(tensor: Tensor) -> Tensor:
-    """An axis that occurs twice means the diagonal."""
-    axes = tuple(dict.fromkeys(tensor.axes))
-    return tensor if axes == tensor.axes else einsum([tensor], axes)
+def _safe_at_zero(coefficient: Any, chain: list[Any]) -> Any:
+    """The gradient u / |u| of a norm is taken as 0 at its kink, like sign(0)."""
+    present = {*chain, *(-factor for factor in chain)}
+    for norm in sorted(coefficient.atoms(arrays.Norm), key=str):
+        if 1 / norm in Mul.make_args(coefficient) and set(Mul.make_args(norm.args[0])) <= present:
+            coefficient *= norm / sp.Max(norm, sys.float_info.min**0.5, evaluate=False)
+    return coefficient

@@ -33,10 +33,10 @@ def _definition(derivation: Derivation, name: str, value: Any, printer: CodePrin
     names = {argument.slot: Symbol(argument.name) for argument in arguments}
     shared, (body,) = shared_parts(bodies)
     names |= {part: Symbol(f"_{part}") for part, _ in shared}
-    shapes = (f"{a.name} is {' by '.join(map(text, a.lengths))}" for a in arguments if a.lengths)
+    shapes = [f"{a.name}: ({', '.join(map(text, a.lengths))})" for a in arguments if a.lengths]
     lines = [
         f"# {_one_line(text(value))}",
-        *(f"# {_one_line(shape)}" for shape in shapes),
+        *([f"# Shapes: {_one_line('; '.join(shapes))}"] if shapes else []),
         *(f"{a.name} = numpy.asarray({a.name}, dtype=float)" for a in arguments),
         *(f"{names[part]} = {printer.doprint(code.xreplace(names))}" for part, code in shared),
         f"return {printer.doprint(body.xreplace(names))}",

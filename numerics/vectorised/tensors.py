@@ -71,6 +71,13 @@ def _is_closed(operand: Any) -> bool:
     return operand.is_Symbol or isinstance(operand, Code)
 
 
+def is_view(value: Any) -> bool:
+    """Whether code gives an argument's own memory, which a caller must not be handed."""
+    if isinstance(value, Code) and value.args[0].name.startswith(("{}[", "{}.T", "{}.transpose")):
+        return is_view(value.args[1])
+    return bool(value.is_Symbol)
+
+
 class Tensor(NamedTuple):
     code: Any
     axes: tuple[Any, ...] = ()
@@ -113,14 +120,36 @@ def einsum(tensors: Sequence[Tensor], axes: Sequence[Any]) -> Tensor:
     return Tensor(code(template, *(tensor.code for tensor in tensors)), tuple(axes))
 
 
-def gathered(array: Any, offsets: Sequence[Tensor]) -> Tensor:
-    """The entries at computed places. One past the end wraps round, for a guard to discard."""
-    axes = union(offsets)
-    places = [
-        code(f"(numpy.intp({{}}) % {{}}.shape[{place}])", offset.along(axes), array)
-        for place, offset in enumerate(offsets)
+def without_repeats(tensor: Tensor) -> Tensor:
+    """An axis that occurs twice means the diagonal."""
+    axes = tuple(dict.fromkeys(tensor.axes))
+    return tensor if axes == tensor.axes else einsum([tensor], axes)
+
+
+class Run(NamedTuple):
+    """Consecutive places along an axis: all of them, or those between two bounds."""
+
+    axis: Any
+    bounds: tuple[Any, ...] = ()
+
+
+def selected(array: Any, picks: Sequence[int | Run | Tensor]) -> Tensor:
+    """Part of an array. A computed place past the end wraps round, for a guard to discard."""
+    bounds = [bound for pick in picks if isinstance(pick, Run) for bound in pick.bounds]
+    marks = [
+        str(p) if isinstance(p, int) else "{}:{}" if isinstance(p, Run) and p.bounds else ":"
+        for p in picks
     ]
-    return Tensor(code(f"{{}}[{', '.join(['{}'] * len(places))}]", array, *places), axes)
+    if set(marks) - {":"}:
+        array = code(f"{{}}[{', '.join(marks)}]", array, *bounds)
+    kept = [pick for pick in picks if not isinstance(pick, int)]
+    axes: tuple[Any, ...] = ()
+    for place, pick in reversed(list(enumerate(kept))):
+        if isinstance(pick, Tensor):
+            template = f'numpy.take({{}}, numpy.intp({{}}), axis={place}, mode="wrap")'
+            array = code(template, array, pick.code)
+        axes = (*(pick.axes if isinstance(pick, Tensor) else [pick.axis]), *axes)
+    return without_repeats(Tensor(array, axes))
 
 
 def contract(tensors: Sequence[Tensor], summed: set[Any]) -> Tensor:
@@ -164,5 +193,5 @@ def _product(left: Tensor, right: Tensor, axes: tuple[Any, ...]) -> Tensor:
 
 
 def shared_parts(bodies: Sequence[Any]) -> tuple[list[tuple[Any, Any]], list[Any]]:
-    """Name each part that occurs twice. SymPy's `cse` would also regroup, and so undo, stable forms."""
+    """Name each part that occurs twice. The full `cse` would also regroup stable forms."""
     return tree_cse(list(bodies), numbered_symbols("t"), order="canonical")

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sympy import Indexed, Rel, S, Symbol, preorder_traversal
+from sympy import FiniteSet, Indexed, Rel, S, preorder_traversal
 
 from derivations.algebra.notation.arrays import Array
-from derivations.algebra.notation.nodes import Indexing, Member, Space
-from derivations.algebra.notation.trees import leaves, name_of
+from derivations.algebra.notation.nodes import Indexing, Member, Space, Span
+from derivations.algebra.notation.trees import family, leaves
 
 _SIGNS = {
     "positive": ">",
@@ -21,32 +21,31 @@ _SIGNS = {
 
 
 def declarations(formulas: Sequence[Any], skip: Iterable[Any] = ()) -> list[Any]:
-    """Shapes, signs and integrality, in order of appearance. Sizes and indices need none."""
+    """Shapes, then signs and integrality. Sizes, indices and the names in `skip` need none."""
     nodes = [node for formula in formulas for node in preorder_traversal(formula)]
+    silent = {family(name) for name in skip if name in leaves(name)}
+    for node in nodes:
+        if isinstance(node, Indexing | Array | Indexed):
+            silent |= {family(leaf) for arg in node.args[1:] for leaf in leaves(arg)}
+        elif isinstance(node, Member) and isinstance(node.args[1], FiniteSet | Span):
+            silent |= {family(leaf) for leaf in leaves(node)}
     free = set().union(*map(leaves, formulas))
-    counting = set().union(
-        *(leaves(node.args[1]) for node in nodes if isinstance(node, Indexing)),
-        *(
-            leaves(arg)
-            for node in nodes
-            if isinstance(node, Array | Indexed)
-            for arg in node.args[1:]
-        ),
-    )
-    seen = {name_of(name) for name in skip if isinstance(name, Symbol | Indexed | Array)}
-    facts: list[Any] = []
-    for node in sorted(nodes, key=lambda node: not isinstance(node, Array)):
-        if node not in free or node in counting:
-            continue
-        key = name_of(node) if not node.is_Symbol else node.name + " "
-        if key in seen or name_of(node) in seen and node.is_Symbol and node in skip:
-            continue
-        seen.add(key)
-        if isinstance(node, Array):
-            facts.append(Member(node, Space(*node.shape)))
-            continue
-        if node.is_integer:
-            facts.append(Member(node, S.Integers))
-        signs = [sign for word, sign in _SIGNS.items() if getattr(node, "is_" + word)]
-        facts += [Rel(node, 0, sign, evaluate=False) for sign in signs[:1]]
-    return facts
+    named = [node for node in nodes if node in free and family(node) not in silent]
+    # A family is declared through its plainest member: w_k sooner than w_{y_n}.
+    named.sort(key=lambda node: not all(i.is_Symbol for i in getattr(node, "indices", ())))
+    named.sort(key=lambda node: not isinstance(node, Array))
+    first = {family(node): node for node in reversed(named)}
+    return [
+        fact
+        for node in dict.fromkeys(named)
+        if first[family(node)] == node
+        for fact in _facts(node)
+    ]
+
+
+def _facts(leaf: Any) -> list[Any]:
+    if isinstance(leaf, Array):
+        return [Member(leaf, Space(*leaf.shape))]
+    signs = [sign for word, sign in _SIGNS.items() if getattr(leaf, f"is_{word}")]
+    whole = [Member(leaf, S.Integers)] if leaf.is_integer else []
+    return whole + [Rel(leaf, 0, sign, evaluate=False) for sign in signs[:1]]

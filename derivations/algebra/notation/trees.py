@@ -58,6 +58,11 @@ def name_of(leaf: Any) -> str:
     return leaf.base.label.name if isinstance(leaf, Indexed) else leaf.name
 
 
+def family(leaf: Any) -> tuple[str, bool]:
+    """What x_i, x_j and the vector x have in common, and the plain symbol x does not."""
+    return name_of(leaf), isinstance(leaf, Symbol)
+
+
 def depends(expr: Any, variable: Any) -> bool:
     """Whether `expr` varies with a symbol, or with any entry of an array or indexed family."""
     if isinstance(variable, Symbol):

@@ -1,0 +1,129 @@
+import mpmath
+import numpy as np
+import pytest
+import sympy as sp
+from hypothesis import example, given
+from hypothesis import strategies as st
+from scipy.optimize import minimize
+
+import derivations
+import numerics
+from derivations.errors import InputError
+from numerics.vectorised import source
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def compiled(loss, wrt, *names, **options):
+    return numerics.function(derivations.gradient(loss, wrt, **options), *names)
+
+
+@pytest.fixture(scope="module")
+def logistic():
+    loss = r"\sum_{n=1}^N \ln(1 + e^{-y_n w^T x_n})"
+    return compiled(loss, "w", assume=[r"y_n \in \{-1, 1\}"], hessian=True)
+
+
+@pytest.fixture(scope="module")
+def squares():
+    return compiled(r"\|Xw - y\|^2", "w", hessian=True)
+
+
+@given(s=st.floats(-800, 800), y=st.sampled_from([-1, 1]))
+@example(s=-750.0, y=1)  # exp(-s) overflows float64 here
+@example(s=40.0, y=1)  # 1 + exp(-s) rounds to 1 here
+def test_the_logistic_loss_keeps_its_digits_in_both_tails(logistic, s, y):
+    with mpmath.workdps(50):
+        tail = mpmath.exp(-y * mpmath.mpf(s))
+        expected = [mpmath.log1p(tail), -y * tail / (1 + tail), tail / (1 + tail) ** 2]
+    found = [f([s], [[1]], [y]).item() for f in (logistic.loss, logistic, logistic.hessian)]
+    # The absolute part allows for subnormal numbers.
+    assert found == pytest.approx([float(value) for value in expected], rel=1e-13, abs=1e-300)
+
+
+def test_softmax_regression_survives_large_scores():
+    both = compiled(
+        r"\sum_{n=1}^N (\log \sum_{k=1}^K e^{w_k^T x_n} - w_{y_n}^T x_n)", "w", "loss", "gradient"
+    )
+    loss, slope = both([[1000.0], [-1000.0]], [[1.0], [-1.0]], [1, 1])
+    assert (loss, slope.tolist()) == (2000, [[1], [-1]])
+    with pytest.raises(InputError, match="assumes yₙ"):
+        both([[1.0], [2.0]], [[1.0], [-1.0]], [0, 1])
+
+
+def test_a_log_determinant_survives_a_determinant_that_overflows():
+    assert compiled(r"\log\det X", "X").loss(1e10 * np.eye(50)) == pytest.approx(500 * np.log(10))
+
+
+def test_a_norm_has_the_slope_zero_at_its_kink():
+    slope = compiled(r"\|x - c\|", "x")
+    assert slope([1, 2], [1, 2]).tolist() == [0, 0]
+    assert slope([3, 4], [0, 0]) == pytest.approx([0.6, 0.8])
+
+
+def test_minimize_reaches_the_least_squares_solution(squares):
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(20, 3)), random.normal(size=20)
+    found = minimize(squares.loss, np.zeros(3), (X, y), "trust-exact", squares, squares.hessian)
+    assert found.x == pytest.approx(np.linalg.lstsq(X, y)[0])
+
+
+def test_minimize_may_pass_a_matrix_flat():
+    random = np.random.default_rng(0)
+    X, Y = random.normal(size=(20, 3)), random.normal(size=(20, 2))
+    both = compiled(r"\|XW - Y\|_F^2", "W", "loss", "gradient")
+    found = minimize(both, np.zeros(6), (X, Y), jac=True)
+    assert found.x.reshape(3, 2) == pytest.approx(np.linalg.lstsq(X, Y)[0], abs=1e-5)
+
+
+def test_a_scalar_formula_is_vectorised():
+    slope = compiled("a x^2", "x", hessian=True)
+    assert slope([1, 2, 3], a=2).tolist() == [4, 8, 12]
+    assert slope.hessian([1, 2, 3], a=2).tolist() == [4, 4, 4]
+
+
+def test_several_variables_give_several_slopes():
+    assert compiled("(1-x)^2 + 100(y-x^2)^2", ["x", "y"])(0, 1).tolist() == [-2, 200]
+    in_w, in_b = compiled("(w^T x + b)^2", ["w", "b"])([1, 1], 1, x=[1, 2])
+    assert (in_w.tolist(), in_b) == ([8, 16], 8)
+
+
+def test_a_result_never_shares_memory_with_an_argument():
+    x, b = np.ones(2), np.ones(2)
+    assert not np.shares_memory(compiled("b^T x", "x")(x, b), b)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (([1, 2], [[1, 2], [3, 4]], [1]), r"y must have shape \(N\).*X has N = 2"),
+        (([1, 2], [[1, 2], [3, 4]], [[1], [2]]), "y must have shape"),
+        (([1, 2], [[1, 2], [np.nan, 4]], [1, 2]), "X has NaN in row 1, column 0"),
+        (([1, 2], [[1, 2], [3, "a"]], [1, 2]), "not a real number"),
+        (([1, 2],), "the arguments are w, X, y"),
+    ],
+)
+def test_bad_arguments_are_refused_with_their_cause(squares, arguments, message):
+    with pytest.raises(InputError, match=message):
+        squares(*arguments)
+
+
+def test_data_that_break_an_assumption_are_refused(logistic):
+    with pytest.raises(InputError, match="assumes yₙ ∈"):
+        logistic([1], [[1], [2]], [0, 1])
+    with pytest.raises(InputError, match="assumes A"):
+        compiled("x^T A x", "x", assume=["A is symmetric"])([1, 1], [[1, 2], [3, 4]])
+    with pytest.raises(InputError, match="assumes x > 0"):
+        compiled("|x|^3", "x", assume=["x > 0"])(-1)
+
+
+def test_a_singular_matrix_is_named():
+    with pytest.raises(InputError, match="singular"):
+        compiled(r"\log\det X", "X")(np.zeros((2, 2)))
+
+
+def test_a_name_that_looks_like_code_stays_a_name():
+    x, odd = sp.Symbol("x"), sp.Symbol("raise SystemExit()\nif")
+    derivation, namespace = derivations.gradient(odd * x**2, x), {}
+    exec(source(derivation), namespace)
+    assert numerics.function(derivation)(3, 2) == namespace["gradient"](3, 2) == 12
