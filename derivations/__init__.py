@@ -12,6 +12,7 @@ __getattr__ = lazy_exports(
         "Verdict": "derivations.checking.report",
         "assert_valid": "derivations.checking",
         "check": "derivations.checking",
+        "check_paths": "derivations.checking",
         "mle": "derivations.deriving.likelihood",
     },
 )

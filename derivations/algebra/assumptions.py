@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from derivations.algebra.terms import Family, Term
+from derivations.algebra.terms import Family, Term, number, relation
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,15 @@ class Domain:
         if self.low is None or self.high is None:
             return False
         return self.low > self.high or (self.low == self.high and not self.admits(self.low))
+
+    def conditions(self, symbol: Term) -> list[Term]:
+        """The domain as relations on a symbol, but for its being whole."""
+        if self.values:
+            return [Term("any", tuple(relation("=", symbol, number(v)) for v in self.values))]
+        ends = [(end, sign) for end, sign in ((self.low, ">"), (self.high, "<")) if end is not None]
+        found = [relation(sign + "=" * (end not in self.excluded), symbol, number(end)) for end, sign in ends]
+        found += [relation("!=", symbol, number(v)) for v in sorted(self.excluded - {self.low, self.high})]
+        return found + ([relation("<=", symbol, self.span[1])] if self.span else [])
 
     def narrowed(self, other: Domain) -> Domain:
         lows = [end for end in (self.low, other.low) if end is not None]

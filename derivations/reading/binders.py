@@ -102,15 +102,6 @@ def _variable(reading: Meaning, node: Node) -> Iterator[Term]:
         yield bound
 
 
-def _limits_of(domain: Domain, variable: Term) -> list[Term]:
-    ends = ((domain.low, ">"), (domain.high, "<"))
-    return [
-        relation(sign + "=" * domain.admits(end), variable, number(end))
-        for end, sign in ends
-        if end is not None and variable.is_scalar
-    ]
-
-
 def _optimum(reading: Meaning, node: Node) -> Term:
     body, variable, first, _, restriction = node.args
     if is_letter(variable) and variable in _free_indices(reading, body):
@@ -127,7 +118,7 @@ def _optimum(reading: Meaning, node: Node) -> Term:
     if first != NONE:
         raise Unreadable(f"the range of this {node.text} cannot be read", node.tokens)
     with _variable(reading, variable) as bound:
-        limits = _limits_of(facts.domain_of(reading, variable), bound)
+        limits = facts.domain_of(reading, variable).conditions(bound) if bound.is_scalar else []
         limits += [reading(restriction)] if restriction != NONE else []
         inner = reading.scalar(body)
     return Term("optimum", (inner, bound, *limits), node.text, bound.shape if node.text.startswith("arg") else None)

@@ -12,7 +12,7 @@ from derivations.reading import constructs, ellipses
 from derivations.reading.meaning import Meaning
 from derivations.reading.parser import Parser
 from derivations.reading.ranks import rank_of
-from derivations.reading.scope import MATRIX, Distribution, Fact, Origin, Premise, Rank, Scope
+from derivations.reading.scope import MATRIX, VECTOR, Distribution, Fact, Origin, Premise, Rank, Scope
 from derivations.reading.scripts import label_text
 from derivations.reading.statements import Statement
 from derivations.reading.syntax import Node, closing, head, index_of, is_letter, split
@@ -276,3 +276,21 @@ def shape_as(scope: Scope, name: Node, order: int, origin: Origin, sizes: tuple[
     known = scope.rank(head(name))
     if sizes or not (known and known.is_stated and known.order == order):
         scope.ranks[head(name)] = Rank(order, origin, sizes)
+
+
+def list_entries(scope: Scope, name: Node, body: Node) -> bool:
+    """Take in x = (x_1, ..., x_n), or a matrix that is listed by its rows; say if it was that."""
+    listed = body.args[0].bare if body.kind == "transpose" else body.bare
+    items = [item for row in listed.args for item in (row.args if listed.kind == "matrix" else (row,))]
+    letters = {part.text.lower() for item in items for part in item.walk() if part.kind == "name" and part.args}
+    if listed.kind not in ("list", "matrix", "product", "dot") or letters != {name.text.lower()}:
+        return False
+    try:
+        pattern, index, first, last, _ = ellipses.run(items, "product")[1].args
+    except (Unreadable, StopIteration):
+        return False
+    scope.ranged(index, pattern, first, last)
+    is_matrix = name.text != name.text.lower() and (pattern.kind == "transpose" or bool(rank_of(Meaning(scope), pattern)) or pattern.text != name.text)
+    sizes = (last,) if first.text == "1" and not is_matrix else ()
+    shape_as(scope, name, MATRIX if is_matrix else VECTOR, scope.origin("its list of entries"), sizes)
+    return True

@@ -157,6 +157,7 @@ def _unknown(reading: Meaning, node: Node, variables: Sequence[Node]) -> Term:
     arrays = [shape for shape in shapes if shape != terms.SCALAR]
     shape = (arrays[0][0], arrays[1][0]) if len(arrays) > 1 else arrays[0] if arrays else None
     indices = [names.index_value(reading, a) for n in node.walk() if n.kind == "name" for a in n.args]
+    reading.found.texts.update(dict.fromkeys(n.text for n in node.walk() if n.kind == "name"))
     key = " ".join(n.text for n in node.walk() if n.kind in ("name", "function", "power"))
     return symbol(f"∂ {key}", *indices, shape=shape)
 

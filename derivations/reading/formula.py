@@ -95,15 +95,6 @@ def _name(text: str) -> Node:
     return node
 
 
-def _as_conditions(symbol: Term, domain: Domain) -> list[Term]:
-    if domain.values:
-        return [Term("any", tuple(relation("=", symbol, number(v)) for v in domain.values))]
-    ends = [(end, sign) for end, sign in ((domain.low, ">"), (domain.high, "<")) if end is not None]
-    found = [relation(sign + "=" * (end not in domain.excluded), symbol, number(end)) for end, sign in ends]
-    found += [relation("!=", symbol, number(v)) for v in sorted(domain.excluded - {domain.low, domain.high})]
-    return found + ([relation("<=", symbol, domain.span[1])] if domain.span else [])
-
-
 def read_formula(latex: str, facts: Sequence[str] = (), *, arrays: Sequence[str] = ()) -> Formula:
     """The meaning of one formula. `arrays` names what to read as an array where that is possible."""
     scope = Scope()
@@ -154,7 +145,7 @@ def _read(scope: Scope, tokens: Tokens) -> Formula:
         symbols = {terms.family(s): s for s in terms.free_symbols(term, *conditions)}
         for family, symbol in symbols.items():
             if not known.domain(family).is_size or not symbol.value.startswith("size#"):
-                conditions += _as_conditions(symbol, known.domain(family))
+                conditions += known.domain(family).conditions(symbol)
             if symbol.value in known.structure and not symbol.args:
                 conditions.append(relation("=", symbol, terms.transpose(symbol)))
         return Formula(

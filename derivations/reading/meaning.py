@@ -127,9 +127,6 @@ class Meaning:
 
     def __call__(self, node: Node) -> Term:
         spend(2)
-        phrase = self.scope.phrases.get(node) if node.kind in ("derivative", "function") and self.scope.phrases else None
-        if phrase and phrase not in self.expanding and phrase not in self.ignored:
-            return names.expand(self, phrase, {}, node)
         if (rule := _RULES.get(node.kind)) is None:
             raise Unreadable("this cannot stand in a formula", node.tokens)
         term = rule(self, node)

@@ -17,7 +17,7 @@ from derivations.reading.tokens import Unreadable, latex
 if TYPE_CHECKING:
     from derivations.reading.meaning import Environment, Meaning
 
-_ALSO_VARIABLES = frozenset({r"\sigma", r"\theta", "p", r"\pi", r"\phi", "q", "P"})
+ALSO_VARIABLES = frozenset({r"\sigma", r"\theta", "p", r"\pi", r"\phi", "q", "P"})
 """Letters that often name a function and a variable in the same text."""
 
 
@@ -72,14 +72,14 @@ def value(reading: Meaning, node: Node) -> Term:
         return bound.value(*indices)
     reading.found.texts[name.text] = None
     is_array = bool(name.args) and bool(rank_of(reading, name))
-    for whole, count in () if is_array else _wholes(name):
+    for whole, count in () if is_array else wholes(name):
         if bound := reading.environment.get(head(whole)):
             array = bound.value(*indices[: len(indices) - count])
             if len(terms.axes(array.shape)) == count:
                 return entry(reading, array, indices[-count:], node)
     if (found := _defined(reading, name, indices)) is not None:
         return found
-    for whole, count in () if is_array else _wholes(name):
+    for whole, count in () if is_array else wholes(name):
         if (array := _defined(reading, whole, indices[: len(indices) - count])) is not None:
             if len(terms.axes(array.shape)) == count:
                 return entry(reading, array, indices[-count:], node)
@@ -88,7 +88,7 @@ def value(reading: Meaning, node: Node) -> Term:
     return _tabulated(reading, name, indices) or _constant(reading, name, indices) or free(reading, name, indices)
 
 
-def _wholes(name: Node) -> list[tuple[Node, int]]:
+def wholes(name: Node) -> list[tuple[Node, int]]:
     """The arrays of which this name could be an entry, and how many indices pick it."""
     spellings = [(name.text, False), (name.text, True)]
     found = [(Node("name", text, name.args[:-1], bold), 1) for text, bold in spellings if name.args]
@@ -128,7 +128,7 @@ def index_bindings(reading: Meaning, definition: Definition, indices: tuple[Term
 def _defined(reading: Meaning, name: Node, indices: tuple[Term, ...]) -> Term | None:
     branches: list[Term] = []
     for definition in usable(reading, name):
-        if definition.parameters is not None and name.text in _ALSO_VARIABLES:
+        if definition.parameters is not None and name.text in ALSO_VARIABLES:
             continue
         if (match := index_bindings(reading, definition, indices)) is None:
             continue
@@ -205,6 +205,8 @@ def _constant(reading: Meaning, name: Node, indices: tuple[Term, ...]) -> Term |
         if own[0] and own[1]:
             reading.dimensions.unify(own[0], own[1])
         return terms.indicator(relation("=", *indices))
+    if name.text.startswith(r"\bar{") and name.text.endswith("}") and "_" not in name.text and not indices:
+        return _sample_mean(reading, name)
     is_unit = name.text.partition("_")[0] in ("I", r"\mathbb{I}", r"\mathrm{Id}")
     if is_unit and rank_of(reading, name) == MATRIX and len(indices) < 2:
         where = name.tokens[0].start if name.tokens else 0
@@ -215,6 +217,17 @@ def _constant(reading: Meaning, name: Node, indices: tuple[Term, ...]) -> Term |
     if name.text == r"\mathbb{1}" and not indices:
         return Term("ones", shape=(reading.dimensions.unknown("ones", name.tokens[0].start), ONE))
     return None
+
+
+def _sample_mean(reading: Meaning, name: Node) -> Term | None:
+    letter, index, none = name.text[5:-1], Node("name", "i"), Node("none")
+    if (letter, 0) not in reading.scope.ranges and letter not in reading.scope.indexed:
+        return None
+    reading.note(f"{name.text} is the mean of the {letter}_i")
+    is_upper = any(rank_of(reading, Node("name", letter, (Node("upper", args=(index,)),), bold)) for bold in (name.bold,))
+    item = Node("name", letter, (Node("upper", args=(index,)) if is_upper else index,), name.bold, name.tokens)
+    total = reading(Node("big", "sum", (item, index, none, none, none), tokens=name.tokens))
+    return terms.divide(total, terms.add(total.args[3], terms.negate(total.args[2]), ONE) if total.args[2] != ONE else total.args[3])
 
 
 def free(reading: Meaning, name: Node, indices: tuple[Term, ...]) -> Term:
@@ -251,7 +264,8 @@ def free(reading: Meaning, name: Node, indices: tuple[Term, ...]) -> Term:
         if scope.is_stale(stated.origin):
             reading.found.is_guessed = True
     elif order:
-        reading.found.is_guessed = True
+        is_stated = stated and stated.is_stated and not scope.is_stale(stated.origin)
+        reading.found.is_guessed |= not (is_stated or name.bold)
         reading.note(f"{latex(name.tokens) or text} is a {'vector' if order == VECTOR else 'matrix'}", stated.origin if stated and stated.is_stated else None)
     shape = (*map(dimensions.find, axes[len(indices) :]), ONE, ONE)[:2]
     term = symbol(text, *indices, shape=(shape[0], shape[1]) if order else None)

@@ -61,8 +61,10 @@ _TOPICS = {
     "sigmoid": r"sigmoid|logistic",
     "activation": r"activation|nonlinearity|relu",
     "rate": r"\brate\b",
+    "labels": r"label|classif|logistic|perceptron|svm|分类",
     "einstein": r"repeated[- ]ind|einstein|summation convention",
 }
+_ABOUT = re.compile(rf"(?:function of|depend on|free of|involv\w+|independent of|constant in|not contain\w*|without) ({_GROUP})")
 _MEAN = re.compile(r"(?:mean|expectation|expected value)\s*(?:of\s*)?(§\d+|zero|0)|(zero)[- ]mean")
 _VARIANCE = re.compile(r"variance\s*(?:of\s*)?(§\d+|one|1)|(§\d+|unit)[- ]variance")
 _DOMAINS = {
@@ -116,6 +118,8 @@ class Prose:
             for node in self._nodes(group):
                 self._attribute(node, kind, found[0], before)
         self._moments()
+        if about := _ABOUT.search(self.text):
+            self.scope.variables = tuple(self._nodes(about[1]))
 
     def _described(self, before: str, found: re.Match[str], kind: str) -> str:
         if kind == "unclear":

@@ -34,6 +34,7 @@ class Definition:
     separators: str = ""
     is_value: bool = False
     """A particular value or a solution, which the text may go on to replace."""
+    is_solution: bool = False
     is_partial: bool = False
     """Stated for one case only."""
     said: str = ""
@@ -80,8 +81,6 @@ class Scope:
     definitions: dict[tuple[str, bool], deque[Definition]] = field(
         default_factory=lambda: defaultdict(lambda: deque(maxlen=3 * MEMORY))
     )
-    phrases: dict[Node, Definition] = field(default_factory=dict)
-    """Values given to things such as E[X] or dL/dw that are not names."""
     ranks: dict[Head, Rank] = field(default_factory=dict)
     facts: dict[Head | Node, list[Fact]] = field(default_factory=lambda: defaultdict(list))
     structure: dict[str, dict[str, Fact]] = field(default_factory=lambda: defaultdict(dict))
@@ -94,13 +93,14 @@ class Scope:
     sizes: set[str] = field(default_factory=set)
     ranges: dict[str | tuple[str, int], tuple[Node, Node]] = field(default_factory=dict)
     """The last stated range of an index letter, or of a name's index at some position."""
+    indexed: set[str] = field(default_factory=set)
     functions: set[str] = field(default_factory=set)
     integrated: tuple[str, ...] = ()
     """The variable of the last integral."""
     topics: set[str] = field(default_factory=set)
     """Telling words that the prose has used."""
-    seen: dict[str, int] = field(default_factory=dict)
-    """The last section in which each name was used."""
+    variables: tuple[Node, ...] = ()
+    """What the prose says that "proportional to" is about."""
 
     def origin(self, place: str) -> Origin:
         return Origin(place, self.section, self.clock)
@@ -146,6 +146,8 @@ class Scope:
         for node in tree.walk():
             if node.kind == "call" and node.args[0].kind == "name":
                 self.functions.add(node.args[0].text)
+            elif node.kind == "name" and node.args:
+                self.indexed.add(node.text)
             elif node.kind == "product" and any(map(_is_transposed_by_prime, node.args, node.args[1:])):
                 self.topics.add("prime")
             elif node.kind == "big" and node.text == "integral":

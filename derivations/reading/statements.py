@@ -36,6 +36,8 @@ class Statement:
     lead_in: str = ""
     """All words since the statement before, whatever their sentence."""
     after: str = ""
+    next: Statement | None = field(default=None, repr=False)
+    """The next statement of its sentence."""
 
     @property
     def is_empty(self) -> bool:

@@ -17,18 +17,18 @@ HIGHEST_DEGREE = 8
 _LINEAR = ("add", "sum", "named", "transpose", "trace", "entry", "matrix", "diag", "tabulate")
 
 
-def _degree(term: Term, names: frozenset[str]) -> int | None:
+def polynomial_degree(term: Term, names: frozenset[str]) -> int | None:
     """A bound on the degree as a polynomial in the named symbols, or None if it may not be one."""
     if not term.names & names:
         return 0
     if term.op == "symbol":
         return 1 if term.value in names else None
     if term.op == "let" and not term.args[2].names & names:
-        return _degree(term.args[0], names)
+        return polynomial_degree(term.args[0], names)
     exponent = term.args[1].value if term.op == "power" and term.args[1].op == "number" else None
     if exponent == 2 and term.args[0].op == "norm" and term.args[0].value == "2":
         term = term.args[0]
-    found = [_degree(arg, names) for arg in term.args]
+    found = [polynomial_degree(arg, names) for arg in term.args]
     degrees = [degree for degree in found if degree is not None]
     if len(degrees) < len(found):
         return None
@@ -52,7 +52,7 @@ def expectation(at: Evaluator, term: Term) -> Value:
         first = at(body)
     if not used:
         return first
-    degree = _degree(body, frozenset(name for name, _ in laws))
+    degree = polynomial_degree(body, frozenset(name for name, _ in laws))
     if all(law.value == "bernoulli" for law in used.values()):
         degree = 1  # on two points every function is a line
     if degree is None or degree > HIGHEST_DEGREE:

@@ -1,0 +1,100 @@
+"""Rounded numbers, and expansions for a small variable."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from derivations.algebra import terms
+from derivations.algebra.assumptions import Assumptions
+from derivations.algebra.evaluation.constraints import exact
+from derivations.algebra.evaluation.expectations import polynomial_degree
+from derivations.algebra.evaluation.scalars import Undefined, context
+from derivations.algebra.terms import ZERO, Term
+from derivations.checking.equality import judge_equal
+from derivations.checking.outcomes import Outcome, Status, undecided
+from derivations.reading.declarations import literal
+from derivations.reading.syntax import Node
+
+HIGHEST_ORDER = 5
+
+
+def _last_place(node: Node) -> Fraction | None:
+    """The value of the last digit shown, if the node is just a number."""
+    node = node.bare
+    if node.kind == "number" and node.text != r"\infty":
+        whole, point, decimals = node.text.rstrip("…").partition(".")
+        return Fraction(1, 10 ** len(decimals)) if point else Fraction(10 ** (len(whole) - len(whole.rstrip("0") or "0")))
+    if node.kind == "neg" or node.text == "percent":
+        place = _last_place(node.args[0])
+        return place and place / (1 if node.kind == "neg" else 100)
+    if node.kind in ("product", "dot") and len(node.args) == 2 and node.args[1].kind == "power":
+        place, (base, exponent) = _last_place(node.args[0]), map(literal, node.args[1].args)
+        if place and base == 10 and exponent is not None and exponent.denominator == 1 and abs(exponent) < 400:
+            return place * Fraction(10) ** int(exponent)
+    return None
+
+
+def _places(node: Node) -> list[Fraction | None]:
+    node = node.bare
+    if node.kind in ("list", "matrix", "transpose"):
+        return [place for arg in node.args for place in _places(arg)]
+    return [_last_place(node)]
+
+
+def _has_decimals(node: Node, places: int = 1) -> bool:
+    return any(n.kind == "number" and len(n.text.partition(".")[2]) >= places for n in node.walk())
+
+
+def judge_rounded(differing: Outcome, left: Node, right: Node, is_approximate: bool) -> Outcome:
+    """Weigh two closed values that are not exactly equal."""
+    mp, witness = context(), differing.witness
+    assert witness
+    try:
+        values, shown = ([exact(x) for x in (v if isinstance(v, mp.matrix) else [v])] for v in (witness.left, witness.right))
+    except Undefined:
+        return differing
+    if None in _places(right) and None not in _places(left):
+        left, right, values, shown = right, left, shown, values
+    places = [place for place in _places(right) if place]
+    gap = max(abs(a - b) / max(abs(a), abs(b)) for a, b in zip(values, shown, strict=True) if a != b)
+    if len(places) != len(shown):
+        is_rounded = is_approximate or _has_decimals(left, 2) or _has_decimals(right, 2)
+        if is_approximate and gap < Fraction(1, 100):
+            return Outcome(Status.TESTED, "the two sides agree to within 1%")
+        if is_rounded and gap < (Fraction(1, 4) if is_approximate else Fraction(1, 100)):
+            return undecided(f"the two sides differ by {float(gap):.2%}, which may be rounding")
+        return differing
+    if not is_approximate and not _has_decimals(right):
+        return differing
+    slack = 1 + Fraction(1, 10**20)
+    errors = [(abs(a) - abs(b)) / place if a * b >= 0 else Fraction(9) for a, b, place in zip(values, shown, places, strict=True)]
+    if all(-slack / 2 <= error < 2 - slack for error in errors):
+        is_short = all(abs(a / p * 100 - round(a / p * 100)) < slack - 1 for a, p in zip(values, places, strict=True))
+        if is_approximate or not is_short:
+            return Outcome(Status.TESTED, "it agrees to the digits shown")
+        return undecided(r"the value is rounded; write \approx if that is meant")
+    has_rounded_input = _has_decimals(left, 3) and max(map(abs, errors)) < 3
+    if has_rounded_input:
+        return undecided("the last digit is off, which may come from rounding earlier")
+    if len(shown) == 1:
+        decimals = max(len(str(places[0].denominator)) - 1, 2 if is_approximate else 4)
+        differing.correction = f"{float(values[0]):.{decimals}f}" if 1e-3 < abs(values[0]) < 1e15 else None
+    return differing
+
+
+def judge_expansion(left: Term, right: Term, assumptions: Assumptions) -> Outcome:
+    """A polynomial approximates the left side if it is that side's Taylor polynomial at 0."""
+    for variable in terms.free_symbols(right):
+        degree = polynomial_degree(right, frozenset({variable.value}))
+        is_small = variable.value in ("h", r"\epsilon", r"\varepsilon", r"\delta", r"\eta") or len(right.names) == 1
+        if not (degree and degree <= HIGHEST_ORDER and is_small and variable.is_scalar and not variable.args):
+            continue
+        sides = [left, right]
+        for _ in range(degree + 1):
+            at_zero = [Term("let", (side, variable, ZERO), shape=side.shape) for side in sides]
+            if not judge_equal(at_zero[0], at_zero[1], assumptions).holds:
+                break
+            sides = [Term("derivative", (side, variable), shape=side.shape) for side in sides]
+        else:
+            return Outcome(Status.TESTED, f"it is the Taylor polynomial of degree {degree} at {variable.value} = 0")
+    return undecided("an approximation is judged only between numbers, or as a Taylor polynomial at 0", "approximation")

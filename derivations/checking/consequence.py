@@ -1,0 +1,88 @@
+"""Whether one equation or inequality follows from another, with no root lost."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+
+from derivations.algebra.assumptions import REAL, Assumptions, Condition
+from derivations.algebra.evaluation.points import Point
+from derivations.algebra.evaluation.scalars import Undefined
+from derivations.algebra.proving.proofs import prove_implies
+from derivations.algebra.terms import ONE, Family, Term, indicator
+from derivations.checking.equality import weigh
+from derivations.checking.outcomes import Outcome, Status
+from derivations.checking.sampling import Search
+
+TESTS, MOST_POINTS, BOUNDARY_POINTS = 20, 72, 6
+
+
+def _is_equation(term: Term) -> bool:
+    return term.op == "relation" and term.value == "="
+
+
+def _search(premise: Term, conclusion: Term, unknowns: tuple[Family, ...], assumptions: Assumptions) -> Search:
+    sides = conclusion.args if _is_equation(conclusion) else (indicator(conclusion), ONE)
+    known = assumptions.given(Condition(premise, unknowns=unknowns))
+    return Search(sides[0], sides[1], known, generic=True, most=MOST_POINTS)
+
+
+def _near_boundaries(search: Search, inequalities: list[Term], assumptions: Assumptions) -> Iterator[Point]:
+    """Two inequalities that nearly agree differ only close to where one of them turns."""
+    for inequality in inequalities:
+        edge = Term("relation", inequality.args, "=")
+        on_edge = _search(edge, edge, (), assumptions)
+        on_edge.run(BOUNDARY_POINTS)
+        for found in on_edge.passed:
+            for key in found.point.solved[:1]:
+                for nudge in (Fraction(1, 10**6), Fraction(-1, 10**6)):
+                    value = found.point.values[key].limit_denominator(10**9) + nudge
+                    with suppress(Undefined):
+                        if found.point.domain(key).admits(value):
+                            yield replace(found.point.changed({key: value}), assumptions=search.assumptions, solved=())
+
+
+def judge_implies(premise: Term, conclusion: Term, unknowns: tuple[Family, ...], assumptions: Assumptions) -> Outcome:
+    failure = Outcome(Status.FALSE, "this does not follow from the line before", "does-not-follow")
+    failure.wording = "{left} holds but {right} " + ("reads {a} = {b}" if _is_equation(conclusion) else "does not")
+    # After a slip the equation may have no root in the unknown's domain; the algebra still counts.
+    relaxed = replace(assumptions, domains=assumptions.domains | dict.fromkeys(unknowns, REAL))
+    for known, solved_for in ((assumptions, unknowns), (relaxed, unknowns), (assumptions, ())):
+        search = _search(premise, conclusion, solved_for, known)
+        outcome = weigh(search, partial(prove_implies, known, premise, conclusion, unknowns), failure, TESTS)
+        if outcome.status is not Status.UNDECIDED or search.passed or not unknowns:
+            break
+    inequalities = [t for t in (premise, conclusion) if t.op == "relation" and "<" in t.value]
+    if outcome.status is Status.TESTED and premise in inequalities:
+        if witness := search.run(10**3, _near_boundaries(search, inequalities, assumptions)):
+            failure.witness, failure.search = witness, search
+            return failure
+    return outcome
+
+
+def judge_consequence(
+    premise: Term, conclusion: Term, both_ways: bool, unknowns: tuple[Family, ...], assumptions: Assumptions
+) -> Outcome:
+    forward = judge_implies(premise, conclusion, unknowns, assumptions)
+    if not (both_ways and forward.holds or forward.is_false and _is_equation(conclusion)):
+        return forward
+    options = conclusion.args if conclusion.op == "any" else (conclusion,)
+    backward = [judge_implies(option, premise, unknowns, assumptions) for option in options]
+    if forward.is_false:
+        if backward[0].holds:
+            forward.code, forward.reason = "lost-root", "this is one solution of the line before, but there is another"
+        return forward
+    weakest = max([forward, *backward], key=lambda outcome: (outcome.is_false, outcome.status.value))
+    if weakest.is_false:
+        weakest.reason = "the line before does not follow from this one, so the two are not equivalent"
+        weakest.wording = "{right} holds but {left} does not"
+    return weakest
+
+
+def is_solvable(failed: Search) -> bool:
+    """Whether two sides that differ in general are equal somewhere."""
+    equation = Term("relation", (failed.left, failed.right), "=")
+    search = _search(equation, equation, (), failed.assumptions)
+    search.run(1)
+    return bool(search.passed)

@@ -1,0 +1,83 @@
+"""The words by which an author says what an equation is for."""
+
+import re
+
+from derivations.reading.statements import Statement
+
+_DEFINES = re.compile(
+    r"\b(?:let|defin\w+|redefin\w+|take|put|write|denote\w*|call|consider|suppose|say|choose|pick|use|with|where"
+    r"|for|if|when|given|e\.g|example|instead|now|sei|setze|wobei|soit)\b|令|设|记|定义|其中|取|假设|如果|当|考虑",
+    re.I,
+)
+_RENAMES = re.compile(r"\b(?:let|(?:re)?defin\w+|take|instead|sei)\b|令|定义", re.I)
+_IMPOSES = re.compile(
+    r"\b(?:assum\w+|suppos\w+|if|when(?:ever)?|requir\w+|impos\w+|demand\w*|set(?:ting)?|subject to|such that|s\.t"
+    r"|need|want|solv\w+|satisf\w+|constraints?|conditions?|equations?|hyperplane|plane|boundary|circle|line|curve"
+    r"|where|let|given|provided|unless|until|for|with|equat\w+|lies?|ask|must|stationary|sei|wenn|falls)\b"
+    r"|令|假设|如果|满足|使得|当|若|约束|方程|设",
+    re.I,
+)
+_ZEROES = re.compile(
+    r"\b(?:set\w*|equat\w+|put\w*|equal|be)\b.{0,70}\b(?:zero|0|null)\b|vanish|stationary|critical point"
+    r"|first[- ]order cond|at the (?:peak|optim|minim|maxim)|null setzen|为\s*[零0]|等于\s*[零0]",
+    re.I | re.S,
+)
+_CONCLUDES = re.compile(
+    r"\b(?:so|then|thus|hence|therefore|gives?|yields?|get|obtain\w*|have|becomes?|follows|leaves|find|implies"
+    r"|shows?|recall|note|since|because|see|also|somit)\b|所以|因此|那么|得|则",
+    re.I,
+)
+_QUALIFIES = re.compile(r"\W*(?:if|for(?! all| every| any)|when(?:ever)?|otherwise|else|on|falls|für|sonst)\b|\W*[时当]", re.I)
+_EXPLAINS = re.compile(r"\b(?:where|with|for|if|when(?:ever)?|provided|assuming|given|on|since|wobei|mit|für|falls)\b|其中|这里", re.I)
+_DENIES = re.compile(
+    r"\b(?:not|n't|never|wrong\w*|false|incorrect\w*|mistake\w*|tempting|naive\w*|fails?|whether|falsch)\b|错误|不成立",
+    re.I,
+)
+
+
+def _clause(statement: Statement) -> str:
+    """The words before it, from the last one that draws a conclusion."""
+    words = statement.before
+    conclusions = list(_CONCLUDES.finditer(words.replace("so that", "such that")))
+    return words.replace("so that", "such that")[conclusions[-1].end() :] if conclusions else words
+
+
+def defines(statement: Statement) -> bool:
+    return bool(_DEFINES.search(_clause(statement)))
+
+
+def renames(statement: Statement) -> bool:
+    return bool(_RENAMES.search(statement.before or statement.lead_in[-80:]))
+
+
+def imposes(statement: Statement) -> bool:
+    return bool(_IMPOSES.search(_clause(statement))) or sets_to_zero(statement)
+
+
+def sets_to_zero(statement: Statement) -> bool:
+    return bool(_ZEROES.search(statement.lead_in[-200:]))
+
+
+def is_qualified(statement: Statement) -> bool:
+    """Whether it is said to hold in some case only."""
+    return bool(_QUALIFIES.match(statement.after))
+
+
+def explains(statement: Statement) -> bool:
+    """Whether it supplies a name or a condition to the statement before it."""
+    return bool(_EXPLAINS.search(statement.before)) and not _CONCLUDES.search(statement.before.replace("since", ""))
+
+
+def is_denied(statement: Statement) -> bool:
+    """Whether the text may be quoting it as false."""
+    return bool(_DENIES.search(statement.before[-45:]) or re.match(r"\W*(?:\?|is (?:not|false|wrong)|which is (?:not|false|wrong))", statement.after))
+
+
+def offers_another(statement: Statement) -> bool:
+    return bool(re.fullmatch(r"\W*(?:or|and|oder|ou|或|或者|和)?\W*", statement.before))
+
+
+def strongly_imposes(statement: Statement) -> bool:
+    """As `imposes`, but not by a word such as "for" that also introduces claims."""
+    words = (found[0].lower() for found in _IMPOSES.finditer(_clause(statement)))
+    return any(word not in ("for", "with", "line", "equation", "curve", "given", "need", "want") for word in words) or sets_to_zero(statement)

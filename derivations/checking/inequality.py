@@ -1,0 +1,64 @@
+"""Inequalities: a proof by signs, or else a search that homes in on where they are tightest."""
+
+import random
+from fractions import Fraction
+
+from derivations.algebra.assumptions import Assumptions
+from derivations.algebra.evaluation.comparison import Comparison
+from derivations.algebra.evaluation.scalars import context
+from derivations.algebra.proving.proofs import prove_less
+from derivations.algebra.terms import Term
+from derivations.checking.equality import weigh
+from derivations.checking.outcomes import Outcome, Status, undecided
+from derivations.checking.sampling import Search
+
+TESTS, CLIMBS, STEPS = 110, 3, 50
+
+
+def _slack(found: Comparison) -> float:
+    mp = context()
+    pairs = zip(*(list(v) if isinstance(v, mp.matrix) else [v] for v in (found.left, found.right)), strict=True)
+    return min(float(abs(a - b) / (abs(a) + abs(b) + mp.mpf("0.01"))) for a, b in pairs)
+
+
+def _climb(search: Search) -> Comparison | None:
+    chance = random.Random(0)
+    starts = [found for found in search.passed if found.differs and found.point.style not in ("large", "small")]
+    for best in sorted(starts, key=_slack)[:CLIMBS]:
+        keys = [k for k in best.used if not best.point.domain(k).integer and not best.point.is_definite(k)]
+        for _ in range(STEPS if keys else 0):
+            key, reach = chance.choice(keys), Fraction(chance.randint(-99, 99), 10 ** chance.randint(2, 3))
+            value = best.point.values[key] + reach
+            if best.point.domain(key).admits(value) and (found := search.at(best.point.changed({key: value}))):
+                if search.fails(found):
+                    return found
+                best = min(best, found, key=_slack) if found.differs else best
+    return None
+
+
+def judge_inequality(left: Term, sign: str, right: Term, assumptions: Assumptions) -> Outcome:
+    if sign == "!=":
+        return _judge_unequal(left, right, assumptions)
+    wrong, is_strict = (1 if "<" in sign else -1), "=" not in sign
+    small, large = (left, right) if "<" in sign else (right, left)
+    search = Search(left, right, assumptions, lambda found: wrong in found.signs)
+    failure = Outcome(Status.FALSE, "the inequality fails", "inequality-fails", wording="{left} is {a} and {right} is {b}")
+    outcome = weigh(search, lambda: prove_less(assumptions, small, large, is_strict), failure, TESTS)
+    if outcome.status is Status.TESTED and not search.is_rough and (witness := _climb(search)):
+        failure.witness, failure.search = witness, search
+        return failure
+    ties = [found for found in search.passed if 0 in found.signs] if is_strict and outcome.holds else []
+    if len(ties) == len(search.passed) > 0:
+        failure.witness, failure.reason = ties[0], "the two sides are equal"
+        return failure
+    if any(found.point.style != "large" for found in ties) and outcome.status is Status.TESTED:
+        return undecided("the two sides can be equal; write ≤ or ≥, or state what rules that out")
+    return outcome
+
+
+def _judge_unequal(left: Term, right: Term, assumptions: Assumptions) -> Outcome:
+    """"≠" says that the two are not the same in general."""
+    search = Search(left, right, assumptions)
+    if search.run(TESTS // 4):
+        return Outcome(Status.TESTED, "the two sides differ in general")
+    return undecided("the two sides agree at every point tried" if search.passed else search.why_not)

@@ -1,0 +1,62 @@
+"""What judging one claim came to, before its role in the text is weighed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import TYPE_CHECKING
+
+from derivations.algebra.evaluation.comparison import Comparison
+from derivations.checking.sampling import Search
+from derivations.reading.meaning import Meaning
+from derivations.reading.tokens import Tokens
+
+if TYPE_CHECKING:
+    from derivations.checking.judge import Trial
+
+
+class Status(Enum):
+    PROVED = auto()
+    TESTED = auto()
+    FALSE = auto()
+    UNDECIDED = auto()
+    UNREADABLE = auto()
+
+
+@dataclass
+class Outcome:
+    status: Status
+    reason: str
+    code: str = ""
+    witness: Comparison | None = None
+    search: Search | None = None
+    """What found the witness, and can tell whether a simpler point is one too."""
+    wording: str = "{left} is {a} but {right} is {b}"
+    """How to tell the witness's two values."""
+    fault: Tokens = ()
+    hint: str | None = None
+    correction: str | None = None
+    doubts: list[str] = field(default_factory=list)
+    new_symbols: list[str] = field(default_factory=list)
+    """What the right side uses that the left does not."""
+    notes: list[str] = field(default_factory=list)
+    reading: Meaning | None = None
+    trial: Trial | None = None
+    is_closed: bool = False
+    """Whether the claim has no variable but sizes, so that it cannot be a condition."""
+
+    @property
+    def holds(self) -> bool:
+        return self.status in (Status.PROVED, Status.TESTED)
+
+    @property
+    def is_false(self) -> bool:
+        return self.status is Status.FALSE
+
+    @property
+    def is_opaque(self) -> bool:
+        return self.status is Status.UNREADABLE or bool(self.reading and self.reading.found.is_opaque)
+
+
+def undecided(reason: str, code: str = "undecided") -> Outcome:
+    return Outcome(Status.UNDECIDED, reason, code)

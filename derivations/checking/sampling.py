@@ -1,0 +1,76 @@
+"""The search for a point at which a claim fails."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from derivations.algebra.assumptions import Assumptions
+from derivations.algebra.budget import OverBudget, allowance
+from derivations.algebra.evaluation.comparison import Comparison, compare, points
+from derivations.algebra.evaluation.points import Point
+from derivations.algebra.evaluation.scalars import TooLarge, Undecided, Undefined
+from derivations.algebra.terms import Term, contains, free_symbols
+
+POINT_WORK = 250_000
+MOST_POINTS = 180
+ROUGH = ("integral", "optimum", "limit")
+OVER_BUDGET = "it is past the limit on the work for one step"
+
+
+@dataclass
+class Search:
+    left: Term
+    right: Term
+    assumptions: Assumptions
+    fails: Callable[[Comparison], bool] = lambda found: found.differs
+    generic: bool = False
+    """Keep away from zeros and ties, where an equation may hold for no good reason."""
+    most: int = MOST_POINTS
+    passed: list[Comparison] = field(default_factory=list)
+    missed: Counter[str] = field(default_factory=Counter)
+
+    def __post_init__(self) -> None:
+        sides = self.left, self.right
+        equations = [c.term for c in self.assumptions.conditions if c.unknowns]
+        self.is_closed = not free_symbols(*sides, *equations)
+        self.is_rough = any(contains(side, *ROUGH) for side in sides)
+        count = 1 if self.is_closed else min(self.most, 18 if self.is_rough else MOST_POINTS)
+        drawn = points(self.assumptions, sides, count)
+        special = ("ties", "round", "landmark") if self.generic else ()
+        self._points: Iterator[Point] = (point for point in drawn if point.style not in special)
+
+    def at(self, point: Point, redraw: bool = False) -> Comparison | None:
+        """The comparison at one point, or None if the claim has no value there."""
+        try:
+            with allowance(POINT_WORK):
+                return compare(self.left, self.right, point, redraw=redraw, settles=lambda c: not self.fails(c))
+        except (OverBudget, TooLarge):
+            self.missed[OVER_BUDGET] += 1
+        except Undecided:
+            self.missed["a limit, integral, expectation or optimum in it could not be computed reliably"] += 1
+        except Undefined:
+            self.missed["no point was found that meets the assumptions and gives both sides a real value"] += 1
+        return None
+
+    def failure_at(self, point: Point) -> Comparison | None:
+        found = self.at(point)
+        return found if found and self.fails(found) else None
+
+    def run(self, wanted: int, among: Iterable[Point] | None = None) -> Comparison | None:
+        """Go on until this many points have passed; return the first that fails."""
+        candidates = iter(self._points if among is None else among)
+        while len(self.passed) < wanted and self.missed[OVER_BUDGET] < 3 + len(self.passed):
+            if (point := next(candidates, None)) is None:
+                break
+            if found := self.at(point, redraw=among is None):
+                if self.fails(found):
+                    return found
+                self.passed.append(found)
+        return None
+
+    @property
+    def why_not(self) -> str:
+        reasons = [reason for reason, count in self.missed.most_common() if count]
+        return reasons[0] if reasons else "too few points could be tested"
