@@ -14,8 +14,8 @@ _MODULE = "__derivations__"
 _MAKERS = {"Derivation", "gradient", "mle"}
 
 
-def collect(path: Path) -> dict[str, Derivation]:
-    """The file's public derivations, and those that its functions return, by Python name."""
+def collect(path: Path) -> dict[str, tuple[Derivation, bool]]:
+    """The file's public derivations by name, each with whether the name is that of a function."""
     if path.suffix.lower() != ".py" or not path.is_file():
         raise InputError(f"{path} is not a Python file; give a .py file that defines derivations")
     sys.path.insert(0, str(path.parent))  # As when Python runs it.
@@ -29,7 +29,7 @@ def collect(path: Path) -> dict[str, Derivation]:
         raise InputError(f"{path}{''.join(lines[-1:])}: {type(error).__name__}: {error}") from error
     finally:
         sys.path.remove(str(path.parent))
-    found = {name: value for name, value in values.items() if isinstance(value, Derivation)}
+    found = {n: (v, v is not public[n]) for n, v in values.items() if isinstance(v, Derivation)}
     if not found:
         raise InputError(
             f"{path} defines no derivation: assign one to a name, or write a function with no "

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-import derivations
+from derivations.checking import check
 from derivations.checking.report import Report, Step, Verdict
 from derivations.rendering import findings
 
@@ -43,10 +43,7 @@ def judge(derivation: "Derivation") -> Judgement:
 
 @lru_cache(maxsize=256)
 def _judge_page(page: str, step_of_line: tuple[int | None, ...]) -> Judgement:
-    try:
-        report = derivations.check(page)
-    except (ImportError, AttributeError):  # TEMPORARY
-        report = Report()
+    report = check(page)
     found: dict[int | None, list[Step]] = {number: [] for number in step_of_line}
     for step in report.steps:
         found[step_of_line[step.line - 1]].append(step)

@@ -1,0 +1,1 @@
+"""What the site shows beside a derivation: a figure, a running example, the measured agreement."""
