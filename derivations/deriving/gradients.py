@@ -24,6 +24,7 @@ from sympy import (
 
 from derivations.algebra.notation import (
     Array,
+    Entrywise,
     Indicator,
     Inverse,
     Member,
@@ -42,7 +43,7 @@ from derivations.algebra.notation import (
     text,
     transform,
 )
-from derivations.algebra.notation.calculus import jacobian_of
+from derivations.algebra.notation.derivatives import jacobian_of
 from derivations.algebra.notation.nodes import Extreme, Indexing
 from derivations.algebra.notation.tidying import size
 from derivations.algebra.notation.trees import apart, fresh_name
@@ -85,6 +86,8 @@ def gradient(
     page = page.keep("gradient", Tuple(*tables) if tables[1:] else tables[0]).keep("loss", name)
     if hessian:
         page = _hessian(page.section("Second derivatives"), name, variables, slopes)
+    if any(step.expression.has(Entrywise) for step in page.steps):
+        page = page.remark(r"Functions, quotients and $\odot$ act on arrays entry by entry.")
     if any(_has_kink(problem.expression, variable.symbol) for variable in variables):
         page = page.remark(
             "This holds wherever the loss is smooth. At a kink it has no derivative, and the"

@@ -62,7 +62,7 @@ class Problem:
                     return leaf[tuple(indices)]
         names = sorted({_spelling(name_of(leaf)) for leaf in found if not leaf.is_integer})
         raise InputError(
-            f"the formula has no variable {typed}; it has {', '.join(names) or 'none'}"
+            f"the formula does not depend on {typed}; its variables are {', '.join(names) or 'none'}"
         )
 
     def with_entries_of(self, variable: Any) -> Problem:

@@ -60,7 +60,7 @@ def test_facts_in_words_apply_to_a_sympy_loss():
 @pytest.mark.parametrize(
     ("loss", "wrt", "message"),
     [
-        ("x^2 + a", "y", "no variable y; it has a, x"),
+        ("x^2 + a", "y", "not depend on y; its variables are a, x"),
         (r"\mathbf{x} \mathbf{x}^T", "x", "a loss is one number"),
         (r"\frac{x}{", "x", "cannot read"),
         (r"\sum_{i=1}^N x_i", "N", "whole number"),
@@ -85,4 +85,4 @@ def test_the_command_prints_each_format(derive):
 def test_the_command_exits_2_on_an_unknown_variable(derive):
     outcome = derive("grad", "x^2", "--wrt", "q")
     assert (outcome.status, outcome.out) == (2, "")
-    assert "no variable q" in outcome.err
+    assert "not depend on q" in outcome.err

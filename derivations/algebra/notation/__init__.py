@@ -17,8 +17,9 @@ from derivations.algebra.notation.arrays import (
     matmul,
     shape,
 )
-from derivations.algebra.notation.calculus import differentiate, gradient_of
+from derivations.algebra.notation.calculus import gradient_of
 from derivations.algebra.notation.conversion import Converter, from_term
+from derivations.algebra.notation.derivatives import differentiate
 from derivations.algebra.notation.facts import declarations
 from derivations.algebra.notation.latex import latex
 from derivations.algebra.notation.nodes import (

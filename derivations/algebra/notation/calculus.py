@@ -1,7 +1,7 @@
 """Derivatives in scalars, vectors and matrices, with results in the same compact notation.
 
-A scalar is differentiated by the chain rule. Arrays are differentiated in reverse: `_pull(U, G)`
-is the gradient of the inner product of U with a fixed array G.
+A scalar is differentiated by the chain rule. Arrays are differentiated in reverse:
+`pull_back(U, G)` is the gradient of the inner product of U with a fixed array G.
 """
 
 from __future__ import annotations
@@ -12,9 +12,7 @@ from sympy import (
     Abs,
     Add,
     And,
-    Derivative,
     Eq,
-    Expr,
     Function,
     Indexed,
     KroneckerDelta,
@@ -38,28 +36,10 @@ from sympy.core.function import AppliedUndef
 from derivations.algebra.notation import arrays as a
 from derivations.algebra.notation.arrays import Array, Entrywise, Transpose, each, matmul, shape
 from derivations.algebra.notation.latex import latex
-from derivations.algebra.notation.nodes import Extreme, Gradient, Hessian, Indicator, Product, Sum
+from derivations.algebra.notation.nodes import Extreme, Indicator, Product, Sum
 from derivations.algebra.notation.sums import contract_deltas
-from derivations.algebra.notation.trees import apart, depends, transform
+from derivations.algebra.notation.trees import apart, depends
 from derivations.errors import InputError
-
-
-def differentiate(expr: Any) -> Any:
-    """Work out every derivative, gradient and Hessian in `expr`."""
-
-    def work_out(node: Any) -> Any:
-        if isinstance(node, Gradient):
-            return gradient_of(*node.args)
-        if isinstance(node, Hessian):
-            return jacobian_of(gradient_of(*node.args), node.args[1])
-        if not isinstance(node, Derivative) or node.expr.has(AppliedUndef):
-            return None
-        result = node.expr
-        for variable in node.variables:
-            result = gradient_of(result, variable)
-        return result
-
-    return transform(expr, work_out)
 
 
 def gradient_of(scalar: Any, variable: Any) -> Any:
@@ -127,9 +107,9 @@ def _gradient(node: Any, variable: Any) -> Any:
     if isinstance(node, Piecewise):
         return _of_cases(node, variable)
     if isinstance(node, a.ScalarOf):
-        return _pull(*_seed(node), variable)
+        return pull_back(*_seed(node), variable)
     if node.is_Pow and isinstance(node.base, a.Norm) and (node.base.args[1], node.exp) == (2, 2):
-        return 2 * _pull(node.base.args[0], node.base.args[0], variable)  # defined at 0 too
+        return 2 * pull_back(node.base.args[0], node.base.args[0], variable)  # defined at 0 too
     links = partials(node)
     if links is None:
         raise InputError(f"there is no rule for differentiating {latex(node)}")
@@ -157,17 +137,17 @@ def _of_indexing(node: Any, variable: Any) -> Any:
 def _of_cases(node: Any, variable: Any) -> Any:
     if variable.is_commutative:
         return Piecewise(*((_gradient(value, variable), where) for value, where in node.args))
-    inner = dict.fromkeys(u for value, _ in node.args for u in _carriers(value, variable))
+    inner = dict.fromkeys(u for value, _ in node.args for u in carriers(value, variable))
     return Add(*(slope_in(node, u) * _gradient(u, variable) for u in inner))
 
 
-def _carriers(node: Any, variable: Any) -> list[Any]:
+def carriers(node: Any, variable: Any) -> list[Any]:
     """The outermost parts through which a scalar formula depends on an array."""
     if not depends(node, variable):
         return []
     if isinstance(node, a.ScalarOf | Indexed | Sum | Product | Extreme):
         return [node]
-    return [part for arg in node.args for part in _carriers(arg, variable)]
+    return [part for arg in node.args for part in carriers(arg, variable)]
 
 
 def slope_in(formula: Any, part: Any) -> Any:
@@ -237,7 +217,7 @@ def _padded(indices: Any, size: a.Shape) -> list[Any]:
     return [S.One if n == 1 else next(remaining) for n in size]
 
 
-def _pull(node: Any, weight: Any, variable: Any) -> Any:
+def pull_back(node: Any, weight: Any, variable: Any) -> Any:
     if not depends(node, variable) or weight == 0:
         return S.Zero
     if node.is_commutative:
@@ -246,8 +226,10 @@ def _pull(node: Any, weight: Any, variable: Any) -> Any:
         return _of_leaf(node, weight, variable)
     if isinstance(node, Sum):
         node = apart(node, weight, variable)
-        return Sum(_pull(node.function, weight, variable), *node.limits)
-    return Add(*(_pull(part, onward, variable) for part, onward in _links(node, weight, variable)))
+        return Sum(pull_back(node.function, weight, variable), *node.limits)
+    return Add(
+        *(pull_back(part, onward, variable) for part, onward in _links(node, weight, variable))
+    )
 
 
 def _links(node: Any, weight: Any, variable: Any) -> list[tuple[Any, Any]]:
@@ -272,7 +254,7 @@ def _links(node: Any, weight: Any, variable: Any) -> list[tuple[Any, Any]]:
         return [(part, a.Entry(weight, S(k + 1))) for k, part in enumerate(node.args)]
     if isinstance(node, Entrywise):
         body, links = node.args[0], []
-        for part in dict.fromkeys(_parts(body, variable)):
+        for part in dict.fromkeys([*carriers(body, variable), *[variable] * variable.is_Symbol]):
             slope = slope_in(body, part)
             if isinstance(part, a.Each):
                 links.append((part.args[0], Entrywise(slope * each(weight), node.shape)))
@@ -280,51 +262,3 @@ def _links(node: Any, weight: Any, variable: Any) -> list[tuple[Any, Any]]:
                 links.append((part, a.dot(weight, Entrywise(slope, node.shape))))
         return links
     raise InputError(f"there is no rule for differentiating {latex(node)}")
-
-
-def _parts(body: Any, variable: Any) -> list[Any]:
-    parts = _carriers(body, variable)
-    if not isinstance(variable, Symbol):
-        return parts
-    return [*parts, variable]
-
-
-def jacobian_of(gradient: Any, vector: Any) -> Any:
-    """The Hessian, from the gradient: the matrix H for which the gradient of v^T g is H v."""
-    direction = Array("direction#", *shape(vector))
-    return _without(_pull(gradient, direction, vector), direction)
-
-
-def _without(linear: Expr, direction: Array) -> Any:
-    """The array M for which `linear` is M times `direction`."""
-    if linear == 0:
-        return S.Zero
-    if linear == direction:
-        return a.Identity(direction.shape[0])
-    if linear.is_Add:
-        return Add(*(_without(term, direction) for term in linear.args))
-    if isinstance(linear, Sum):
-        return Sum(_without(linear.function, direction), *linear.limits)
-    if isinstance(linear, Indexed):
-        return Transpose(a.Basis(direction.shape[0], *linear.indices))
-    if isinstance(linear, a.Entry) and shape(linear.args[0])[1] == 1:
-        row = Transpose(a.Basis(shape(linear.args[0])[0], linear.args[1]))
-        return matmul(row, _without(linear.args[0], direction))
-    if isinstance(linear, Entrywise):
-        terms = []
-        for part in dict.fromkeys(_carriers(linear.args[0], direction)):
-            slope = Entrywise(slope_in(linear.args[0], part), linear.shape)
-            if isinstance(part, a.Each):
-                slope, part = a.Diagonal(slope), part.args[0]
-            terms.append(matmul(slope, _without(part, direction)))
-        return Add(*terms)
-    coefficient, chain = a.factors(Mul(*linear.args) if isinstance(linear, a.Scalar) else linear)
-    if depends(coefficient, direction) and (chain or coefficient.is_Mul):
-        part = next(f for f in Mul.make_args(coefficient) if depends(f, direction))
-        rest = Mul(*(f for f in Mul.make_args(coefficient) if f != part))
-        return matmul(rest, *chain, _without(part, direction))
-    if isinstance(linear, a.Scalar) and depends(chain[0], direction):
-        chain = [Transpose(factor) for factor in reversed(chain)]
-    if chain and depends(chain[-1], direction) and (chain[1:] or coefficient != 1):
-        return matmul(coefficient, *chain[:-1], _without(chain[-1], direction))
-    raise InputError("this Hessian has no compact form here; the gradient alone can be derived")

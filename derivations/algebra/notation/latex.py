@@ -2,20 +2,35 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
-from sympy import Indexed, KroneckerDelta, Mul, Pow, Rational, S, Symbol, default_sort_key, exp, oo
+from sympy import (
+    Abs,
+    Indexed,
+    Mul,
+    Rational,
+    S,
+    default_sort_key,
+    exp,
+    oo,
+)
 from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter
 
 from derivations.algebra.notation import arrays as a
+from derivations.algebra.notation.arrangement import (
+    as_fraction,
+    is_negative,
+    ordered_terms,
+    reaches_right,
+)
 from derivations.algebra.notation.nodes import (
     Argmax,
     Argmin,
-    Gradient,
     Hessian,
     Indexing,
-    Indicator,
+    Sigmoid,
 )
 
 _RELATIONS = {"==": "=", "!=": r"\ne", "<": "<", ">": ">", "<=": r"\le", ">=": r"\ge"}
@@ -39,67 +54,13 @@ def _fenced(text: str, left: str = "(", right: str = ")") -> str:
     return rf"\left{left}{text}\right{right}" if tall else f"{left}{text}{right}"
 
 
-def _reaches_right(expr: Any) -> bool:
-    """Whether an operator would take in a factor written after it."""
-    return isinstance(expr, Indexing | Gradient | Hessian | Argmax) or expr.is_Derivative
-
-
-def _is_negative(term: Any) -> bool:
-    return bool(term.as_coeff_Mul()[0].is_negative)
-
-
-def _is_monomial(term: Any) -> bool:
-    powers = (factor.as_base_exp() for factor in Mul.make_args(term) if not factor.is_Number)
-    return all(isinstance(base, Symbol | Indexed) and n.is_Integer and n > 0 for base, n in powers)
-
-
-def _term_order(term: Any) -> Any:
-    """1 + e^s and b + w^T x; the fit to the data before its penalty; subtractions last."""
-    return (
-        _is_negative(term),
-        not term.is_Number,
-        not isinstance(term, Symbol | a.Array),
-        not term.has(Indexing),
-        -len(term.atoms(a.Array)),
-        term.has(Indicator, KroneckerDelta),
-        default_sort_key(term),
-    )
-
-
-def _factor_order(factor: Any) -> Any:
-    base = factor.base if factor.is_Pow else factor
-    kinds = (
-        factor.is_number and not factor.is_Function,
-        base.is_Symbol,
-        isinstance(base, Indexed),
-        isinstance(base, a.Scalar),
-        base.is_Add and not a.entries(base),
-        isinstance(factor, Indicator) or not _reaches_right(factor),
-        True,
-    )
-    is_signal = base.is_Symbol and base.name == "s"  # y s, as in y w^T x
-    return kinds.index(True), is_signal, default_sort_key(base)
-
-
-def _joined_roots(above: list[Any], below: list[Any]) -> tuple[list[Any], list[Any]]:
-    """SymPy writes 1 / sqrt(2 pi) as sqrt(2) / (2 sqrt(pi)); this puts it back."""
-
-    def roots(side: list[Any]) -> list[Any]:
-        return [f for f in side if f.is_Pow and f.exp == S.Half and f.base.is_positive]
-
-    for root in roots(above):
-        whole = next((f for f in below if f.is_Integer), S.One)
-        if root.base.is_Integer and whole % root.base == 0:
-            above = [f for f in above if f != root]
-            below = [f for f in (whole / root.base, root, *below) if f not in (1, whole)]
-
-    def joined(side: list[Any]) -> list[Any]:
-        if len(found := roots(side)) < 2:
-            return side
-        root = Pow(Mul(*(f.base for f in found)), S.Half, evaluate=False)
-        return [root, *(f for f in side if f not in found)]
-
-    return joined(above), joined(below)
+def unbracketed(text: str) -> str:
+    """The part of a formula's text that no bracket encloses."""
+    depth, kept = 0, ""
+    for character in text:
+        depth += (character in "([{") - (character in ")]}")
+        kept += character * (depth == 0)
+    return kept
 
 
 class _Printer(LatexPrinter):
@@ -127,11 +88,11 @@ class _Printer(LatexPrinter):
         """Bracketed unless a superscript would apply to all of it."""
         text = self._print(expr)
         named = expr.is_Symbol or isinstance(expr, Indexed | a.Array | a.Ones | a.Identity)
-        closed = isinstance(expr, a.Norm | a.Column | AppliedUndef) or expr.func.__name__ == "Abs"
-        simple = expr.is_Integer and expr >= 0 or expr.is_NumberSymbol
+        closed = isinstance(expr, a.Norm | a.Column | AppliedUndef | Abs)
+        simple = (expr.is_Integer and expr >= 0) or expr.is_NumberSymbol
         if isinstance(expr, a.Each | a.Entrywise):
             return self._tight(expr.args[0])
-        bare = named and "^" not in text or closed or simple or type(expr).__name__ == "Sigmoid"
+        bare = (named and "^" not in text) or closed or simple or isinstance(expr, Sigmoid)
         return text if bare else _fenced(text)
 
     def _operand(self, expr: Any) -> str:
@@ -140,13 +101,7 @@ class _Printer(LatexPrinter):
 
     def _print_Symbol(self, expr: Any, style: str = "plain") -> str:
         name = expr.name.partition("#")[0]
-        if (
-            name.isalnum()
-            and name.isascii()
-            or "_" in name
-            and "\\" not in name
-            and "{" not in name
-        ):
+        if re.fullmatch(r"\w+", name, re.ASCII):  # SymPy's spelling, such as lambda or x_1
             name = self._deal_with_super_sub(name)
             stem, mark, rest = name.partition("_")
             return rf"\mathrm{{{stem}}}{mark}{rest}" if stem.isalpha() and stem[1:] else name
@@ -181,54 +136,17 @@ class _Printer(LatexPrinter):
         return self._subscripted(name, expr.indices)
 
     def _print_Add(self, expr: Any, order: Any = None) -> str:
-        terms = list(expr.args)
-        if all(map(_is_monomial, terms)):
-            terms = expr.as_ordered_terms()
-            terms.insert(0, terms.pop(min(range(len(terms)), key=lambda k: _is_negative(terms[k]))))
-        else:
-            terms.sort(key=_term_order)
-        texts = [self._print(term) for term in terms]
+        texts = [self._print(term) for term in ordered_terms(expr)]
         return texts[0] + "".join(f" - {t[1:]}" if t[0] == "-" else f" + {t}" for t in texts[1:])
 
     def _print_Mul(self, expr: Any) -> str:
-        if _is_negative(expr):
+        if is_negative(expr):
             number, rest = expr.as_coeff_Mul()
             positive = rest if number == -1 else Mul(-number, *Mul.make_args(rest), evaluate=False)
             return "-" + self._operand(positive)
-        above, below, after = [], [], []
-        for factor in Mul.make_args(expr):
-            if factor.is_Rational:
-                above += [S(factor.p)] * (factor.p != 1)
-                below += [S(factor.q)] * (factor.q != 1)
-            elif factor.is_Pow and factor.is_commutative and _is_negative(factor.exp):
-                if factor.exp.is_number:
-                    below.append(factor.base**-factor.exp)
-                else:
-                    above.append(factor)
-            elif factor.is_commutative and not _reaches_right(factor):
-                above.append(factor)
-            else:
-                after.append(factor)
-        above, below = _joined_roots(above, below)
-        above.sort(key=_factor_order)
-        after.sort(key=lambda factor: not (factor.is_commutative and not _reaches_right(factor)))
+        above, below, after = as_fraction(expr)
         if not below:
             return self._product(above + after)
-        below.sort(key=_factor_order)
-        plain_below = all(
-            f.is_number or f.is_Symbol or f.is_Pow and f.base.is_Symbol for f in below
-        )
-        if any(a.entries(f) for f in below):
-            return self._fraction(above + after, below)
-        is_short = len(after) == 1 and (
-            after[0].is_Add or isinstance(after[0], a.Array | a.Entrywise)
-        )
-        if is_short and not plain_below:
-            return self._fraction(above + after, below)
-        if plain_below:
-            big = [f for f in above if f.has(a.Norm, a.Trace, a.Determinant, Indexing)]
-            big += [f for f in above if a.entries(f) and f not in big]
-            above, after = [f for f in above if f not in big], big + after
         return f"{self._fraction(above, below)} {self._product(after, alone=False)}".strip()
 
     def _fraction(self, above: list[Any], below: list[Any]) -> str:
@@ -240,36 +158,21 @@ class _Printer(LatexPrinter):
 
     def _product(self, factors: list[Any], alone: bool = True) -> str:
         arrays = [factor for factor in factors if a.entries(factor)]
-        if len(arrays) > 1:
+        if arrays[1:]:
             scalars = self._product([factor for factor in factors if factor not in arrays], False)
             return f"{scalars} " * bool(scalars) + r" \odot ".join(map(self._entrywise, arrays))
         text = ""
-        for place, factor in enumerate(factors):
-            followed, piece = place + 1 < len(factors), self._operand(factor)
-            inner = factor.args[0] if isinstance(factor, a.Each) else factor
-            hadamard = isinstance(inner, a.Entrywise) and r"\odot" in self._outside(piece)
-            beside_array = any(not f.is_commutative or a.entries(f) for f in factors)
-            if (
-                (followed and _reaches_right(factor))
-                or (hadamard and (len(factors) > 1 or not alone))
-                or (isinstance(factor, a.Scalar) and (beside_array or self._scalars(factors) > 1))
-            ):
+        for place, factor in enumerate(factors, 1):
+            piece = self._operand(factor)
+            runs_on = reaches_right(factor) or isinstance(factor, a.Scalar)
+            is_hadamard = r"\odot" in unbracketed(piece)
+            if (runs_on and place < len(factors)) or (is_hadamard and (factors[1:] or not alone)):
                 piece = _fenced(piece)
-            text += (r" \cdot " if text and piece[0].isdigit() else " " * bool(text)) + piece
+            # Side by side, these would read as one number, or as the sigmoid of a bracket.
+            is_call = text.endswith(r"\sigma") and piece.startswith(("(", r"\left("))
+            text += (r" \cdot " if text and (piece[0].isdigit() or is_call) else " ") + piece
+            text = text.lstrip()
         return text
-
-    @staticmethod
-    def _scalars(factors: list[Any]) -> int:
-        return sum(isinstance(factor, a.Scalar) for factor in factors)
-
-    @staticmethod
-    def _outside(text: str) -> str:
-        """The part of some LaTeX that no bracket encloses."""
-        depth, kept = 0, []
-        for character in text:
-            depth += (character in "({") - (character in ")}")
-            kept += [character] * (depth == 0)
-        return "".join(kept)
 
     def _entrywise(self, factor: Any) -> str:
         is_product = isinstance(factor, a.Each) and factor.args[0].is_Mul
@@ -304,6 +207,8 @@ class _Printer(LatexPrinter):
 
     def _print_Abs(self, expr: Any, exp: Any = None) -> str:
         inner = self._print(expr.args[0])
+        if any(1 not in a.shape(entry.args[0]) for entry in a.entries(expr)):
+            return r"\mathrm{abs}" + _fenced(inner)  # bars would mean the determinant
         return rf"\left|{inner}\right|" if "|" in inner else _fenced(inner, "|", "|")
 
     def _print_polygamma(self, expr: Any, exp: Any = None) -> str:

@@ -7,7 +7,7 @@ import unicodedata
 from collections import deque
 from typing import Any
 
-from derivations.algebra.notation.latex import latex
+from derivations.algebra.notation.latex import latex, unbracketed
 
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\s+|.", re.DOTALL)
 _PAIRS = """
@@ -113,9 +113,4 @@ def _fraction(top: str, bottom: str, tokens: deque[str]) -> str:
 
 def _bracketed(written: str, loose: str) -> str:
     """In brackets, if a character of `loose` stands outside every bracket."""
-    depth = 0
-    for character in written:
-        depth += (character in "([{") - (character in ")]}")
-        if depth == 0 and character in loose:
-            return f"({written})"
-    return written
+    return f"({written})" if set(loose) & set(unbracketed(written)) else written
