@@ -4,6 +4,7 @@ Only names made here reach the source that `lambdify` runs, and SciPy is importe
 formula that needs one of its special functions.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -58,7 +59,7 @@ def compile_kernel(arguments: Sequence[Expr], formulas: Sequence[Expr]) -> Calla
             docstring_limit=0,
         )
     except PrintMethodNotImplementedError as error:
-        part = str(error).splitlines()[0].rpartition(": ")[2]
+        part = re.findall(r"\w+", str(error).splitlines()[0])[-1]
         raise InputError(f"the formula uses {part}, which has no numerical form") from None
 
 

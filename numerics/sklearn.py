@@ -30,10 +30,10 @@ class _LinearModel(BaseEstimator):
         return self.plane_(validate_data(self, X, reset=False, dtype=float))
 
 
-class LinearRegression(RegressorMixin, _LinearModel):
-    """`fit_least_squares`; `l2` is Ridge's alpha."""
+class Ridge(RegressorMixin, _LinearModel):
+    """`fit_least_squares`. `l2` is alpha, and like it 1 by default; 0 gives plain least squares."""
 
-    def __init__(self, *, l2: float = 0.0, fit_intercept: bool = True) -> None:
+    def __init__(self, *, l2: float = 1.0, fit_intercept: bool = True) -> None:
         self.l2, self.fit_intercept = l2, fit_intercept
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:

@@ -71,8 +71,11 @@ def stabilise(expr: Expr) -> Expr:
 def _rewrite(expr: Expr) -> Expr:
     if not expr.args:
         return expr
-    if _is_defined_by_exp(expr):
-        return _rewrite(expr.rewrite(exp, deep=False))
+    if not (type(expr).__module__ or "").startswith("sympy"):
+        # The derivations' own nodes, such as the sigmoid, say what they stand for.
+        for plainer in (exp, sp.Piecewise):
+            if hasattr(expr, f"_eval_rewrite_as_{plainer.__name__}"):
+                return _rewrite(expr.rewrite(plainer, deep=False))
     if isinstance(expr, log):
         return _log(_rewrite(expr.args[0]))
     if expr.is_Mul or expr.is_Pow:
@@ -84,12 +87,6 @@ def _rewrite(expr: Expr) -> Expr:
     if isinstance(expr, sp.erfc):
         return 2 * NormalCdf(-sp.sqrt(2) * expr.args[0])
     return _sum(expr) if expr.is_Add else expr
-
-
-def _is_defined_by_exp(expr: Expr) -> bool:
-    """Whether this is a function from outside SymPy, such as the derivations' sigmoid."""
-    foreign = not (type(expr).__module__ or "").startswith("sympy")
-    return foreign and hasattr(expr, "_eval_rewrite_as_exp")
 
 
 def _sum(total: Expr) -> Expr:
@@ -164,10 +161,10 @@ def _product(product: Expr) -> Expr:
     rest = Mul(*factors)
     if (spread := _spread(exponent, rest)) is not None:
         return spread
-    for factor in Mul.make_args(rest):
-        exponent, replacement = _absorb(exponent, factor)
-        rest = rest / factor * replacement
-    exponent, rest = _gamma_ratio(exponent, rest)
+    factors = list(Mul.make_args(rest))
+    for place, factor in enumerate(factors):
+        exponent, factors[place] = _absorb(exponent, factor)
+    exponent, rest = _gamma_ratio(exponent, Mul(*factors))
     return rest * exp(exponent)
 
 
@@ -221,9 +218,8 @@ def _gamma_ratio(exponent: Expr, rest: Expr) -> tuple[Expr, Expr]:
     powers = [factor.as_base_exp() for factor in Mul.make_args(rest)]
     if not any(isinstance(b, sp.gamma | sp.factorial) and p.is_negative for b, p in powers):
         return exponent, rest
-    large = Mul(*(base**power for base, power in powers if base.is_Function or not power.is_number))
-    logarithm, remainder = _split_log(large)
-    return exponent + logarithm, rest / large * remainder
+    logarithm, remainder = _split_log(rest)
+    return exponent + logarithm, remainder
 
 
 def _log(argument: Expr) -> Expr:

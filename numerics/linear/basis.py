@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,9 @@ import numpy as np
 from numerics.inputs import Floats
 
 EPS = float(np.finfo(float).eps)
+TRANSPOSED_CELLS = (
+    1 << 15
+)  # A transposing copy reads its source many times, so it must be in cache.
 INTERCEPT = "intercept"
 
 
@@ -39,7 +43,7 @@ class Basis:
         """The coordinates other than the intercept's."""
         return slice(int(self.intercept), None)
 
-    @property
+    @cached_property
     def offsets(self) -> Floats:
         """How many of its own spreads each column lies from zero."""
         return np.concatenate([[0.0] * self.intercept, np.abs(self.centre)]) * self.scale
@@ -47,12 +51,16 @@ class Basis:
     def names(self, features: tuple[str, ...]) -> tuple[str, ...]:
         return (INTERCEPT, *features) if self.intercept else features
 
-    def __call__(self, X: Floats) -> Floats:
+    def __call__(self, X: Floats, precision: type = np.float64) -> Floats:
         # Column by column in memory, so that NumPy's inner loops run down the long side.
-        Z = np.empty((len(self.scale), len(X)))
+        Z = np.empty((len(self.scale), len(X)), precision)
         Z[: int(self.intercept)] = 1
-        np.subtract(X.T, self.centre[:, None], out=Z[self.features])
-        Z *= self.scale[:, None]
+        columns = Z[self.features]
+        step = max(TRANSPOSED_CELLS // len(Z), 64) if X.strides[0] > X.strides[1] else len(X) or 1
+        for start in range(0, len(X), step):
+            columns[:, start : start + step] = X[start : start + step].T
+        columns -= self.centre.astype(precision)[:, None]
+        Z *= self.scale.astype(precision)[:, None]
         return Z.T if self.mix is None else (self.mix.T @ Z).T
 
     def centred(self, v: Floats) -> Floats:
@@ -86,7 +94,7 @@ class Basis:
 
 def invert(matrix: Floats, limit: float) -> Floats | None:
     """The inverse of a positive matrix, unless correlation inflates a variance past the limit."""
-    scale = matrix.diagonal() ** -0.5
+    scale = matrix.diagonal().astype(float) ** -0.5
     scales = scale[:, None] * scale
     try:
         inverse = np.linalg.inv(matrix * scales)

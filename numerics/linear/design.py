@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,10 +12,12 @@ from derivations.errors import InputError
 from numerics.inputs import Floats
 from numerics.linear.basis import EPS, INTERCEPT, Basis, invert
 from numerics.linear.errors import CollinearityError, listing
-from numerics.linear.rows import Rows
+from numerics.linear.rows import Rows, weighted_gram
 
 PROBE_ROWS = 32
+SMALL_CELLS = 1 << 13  # Up to this size, every precaution together costs under a millisecond.
 GRAM_LIMIT = 1e6  # Past this variance inflation, the Gram matrix has lost too many digits.
+SINGLE_LIMIT = 3e3  # The same in float32, for a Hessian that only steers.
 MILD_OFFSET = 1e3  # Up to this, products with the raw columns lose few enough digits.
 
 
@@ -26,15 +28,29 @@ class Design:
     raw: Rows
     basis: Basis
     l2: float
-    held: type | None = None  # the precision in which to keep all the rows in the basis
+    precision: type = np.float64  # of the rows in the basis
+    is_held: bool = False
 
     @cached_property
     def rows(self) -> Rows:
         """The rows in the basis. Unless held, or one block, they are computed at each pass."""
-        rows = self.raw.mapped(self.basis, self.basis.names(self.raw.names))
-        if self.held:
-            return rows.collect(lambda *block: [part.astype(self.held) for part in block])
-        return rows.collect() if rows.is_small else rows
+        change = partial(self.basis, precision=self.precision)
+        rows = self.raw.mapped(change, self.basis.names(self.raw.names))
+        return rows.collect() if self.is_held or rows.is_small else rows
+
+    @property
+    def precisions(self) -> tuple[type, ...]:
+        """Those that can hold the raw columns with digits to spare, the fastest first."""
+        basis = self.basis
+        fits = np.abs(np.log10(basis.scale)).max() < 20 and basis.offsets.max() <= MILD_OFFSET
+        return (np.float32, np.float64) if fits else (np.float64,)
+
+    @property
+    def inflation_limit(self) -> float:
+        """Up to this variance inflation a Hessian is accurate, and rules out collinearity."""
+        if self.precision is np.float32:
+            return SINGLE_LIMIT
+        return _trusted_inflation(_rounding_noise(self.basis.offsets.max()), len(self.basis.scale))
 
     @cached_property
     def penalty(self) -> Floats:
@@ -44,7 +60,8 @@ class Design:
     def can_skip_basis(self) -> bool:
         """Whether a gradient is as accurate from the raw rows, which saves copying them."""
         mild = self.basis.mix is None and self.basis.offsets.max() <= MILD_OFFSET
-        return bool(mild) and not self.raw.is_small
+        is_cheaper_held = self.raw.is_small and self.precision is np.float32
+        return bool(mild) and self.raw.X.size > SMALL_CELLS and not is_cheaper_held
 
 
 @dataclass(frozen=True)
@@ -72,7 +89,7 @@ def survey(rows: Rows, intercept: bool, l2: float) -> Survey:
         raise InputError("the values in one column of X span more than 150 orders of magnitude")
     spread = np.sqrt(gram.diagonal() / total)
     noise = _rounding_noise(design.basis.offsets / spread)
-    inverse = invert(gram, min(GRAM_LIMIT, trusted_inflation(noise)))
+    inverse = invert(gram, _trusted_inflation(noise.max(), len(noise)))
     if inverse is None:
         design = _whitened(design, np.sqrt(gram.diagonal()), noise, total, count)
         gram, moments, total, count = _sums(design)
@@ -83,22 +100,21 @@ def survey(rows: Rows, intercept: bool, l2: float) -> Survey:
 def _sums(design: Design) -> tuple[Any, ...]:
     def block(Z: Floats, y: Floats, weights: Floats | None) -> tuple[Any, ...]:
         if weights is None:
-            return Z.T @ Z, y @ Z, len(y), len(y)
-        rooted = Z * np.sqrt(weights)[:, None]
-        return rooted.T @ rooted, (weights * y) @ Z, weights.sum(), len(y)
+            return Z.T.dot(Z), y.dot(Z), len(y), len(y)
+        return weighted_gram(Z, weights), (weights * y).dot(Z), weights.sum(), len(y)
 
     gram, *rest = design.rows.reduce(block)
     return gram + design.penalty if design.l2 else gram, *rest
 
 
-def _rounding_noise(offsets: Floats) -> Floats:
+def _rounding_noise(offsets: Any) -> Any:
     """The share of each centred column that storing and factoring it may have changed."""
     return EPS * (2 * offsets + 256)
 
 
-def trusted_inflation(noise: Floats) -> float:
+def _trusted_inflation(noise: float, width: int) -> float:
     """A variance inflation below this cannot be rounding noise on collinear columns."""
-    return float((4 * noise.max()) ** -2 / len(noise))
+    return min((4 * noise) ** -2 / width, GRAM_LIMIT)
 
 
 def _whitened(design: Design, norms: Floats, noise: Floats, total: float, count: int) -> Design:
@@ -115,13 +131,15 @@ def _whitened(design: Design, norms: Floats, noise: Floats, total: float, count:
         raise CollinearityError(
             f"there are {width} weights to find from only {count} rows; add rows or set l2 > 0"
         )
-    if flat := [name for name, norm in zip(names, norms, strict=True) if norm == 0]:
-        raise _collinear([INTERCEPT] * design.basis.intercept + flat[:1], design.l2)
+    for name, norm, share in zip(names, norms, noise, strict=True):
+        if norm == 0 or share >= 1:
+            raise _collinear([name], design.l2)
     R = merge(design.rows.reduce(factor, merge), design.basis.penalty_root(design.l2))
     _, strengths, directions = np.linalg.svd(R / (norms * noise))
     if strengths[-1] < 1:
         shares = np.linalg.norm(directions[strengths < 1] / noise, axis=0)
-        involved = np.flatnonzero(shares > 1e-6 * shares.max())
+        # In these units the noise is 1, so a smaller share says nothing of its column.
+        involved = np.flatnonzero(shares >= min(shares.max() / 4, 10 + 1e-9 * shares.max()))
         raise _collinear([names[column] for column in involved], design.l2)
     mix = np.linalg.inv(R / norms) * (np.sqrt(total) / norms)[:, None]
     return replace(design, basis=replace(design.basis, mix=mix))

@@ -8,13 +8,12 @@ from derivations.errors import InputError
 from numerics.inputs import Floats
 from numerics.linear import exact
 from numerics.linear.basis import EPS
-from numerics.linear.design import Survey, survey
+from numerics.linear.design import SMALL_CELLS, Survey, survey
 from numerics.linear.errors import ConvergenceError
 from numerics.linear.losses import Loss
 from numerics.linear.objective import Objective
 from numerics.linear.rows import Rows
 
-SMALL_CELLS = 1 << 13  # Up to this size, extra precision costs under a millisecond.
 MOST_REFINEMENTS = 40
 
 
@@ -30,7 +29,7 @@ def solve(loss: Loss, rows: Rows, intercept: bool, l2: float) -> Solution:
     found = survey(rows, intercept, l2)
     design, basis = found.design, found.design.basis
     # The slope is linear in s and y, so its values at unit points turn the sums into a gradient.
-    _, slopes, (curvature, _) = loss.expansion(np.zeros(2), np.array([1.0, 0.0]))
+    slopes, (curvature, _) = loss.derivatives(np.zeros(2), np.array([1.0, 0.0]))
     unit = loss.scaled(1 / curvature)
     objective = Objective(unit, design)
     v = found.inverse_gram @ (-slopes[0] / curvature * found.moments)

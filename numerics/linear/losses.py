@@ -44,9 +44,13 @@ class Loss:
     def value_and_slope(self, signal: Floats, target: Floats) -> list[Floats]:
         return _evaluate(signal, target, self.formula, self.slope_formula)
 
+    def derivatives(self, signal: Floats, target: Floats) -> list[Floats]:
+        """The slope and the curvature."""
+        return _evaluate(signal, target, self.slope_formula, self.curvature_formula)
+
     def expansion(self, signal: Floats, target: Floats) -> list[Floats]:
-        """The value, slope and curvature."""
-        return _evaluate(signal, target, self.formula, self.slope_formula, self.curvature_formula)
+        """The slope, the curvature and the value."""
+        return _evaluate(signal, target, self.slope_formula, self.curvature_formula, self.formula)
 
 
 @lru_cache(maxsize=8)
@@ -56,7 +60,7 @@ def _scaled(loss: Loss, factor: float) -> Loss:
 
 def _evaluate(signal: Floats, target: Floats, *formulas: Expr) -> list[Floats]:
     results = _kernel(*formulas)(signal, target)
-    return [r if np.ndim(r) else np.full_like(signal, r) for r in results]
+    return [r if isinstance(r, np.ndarray) and r.ndim else np.full_like(signal, r) for r in results]
 
 
 def catalog_loss(name: str) -> Loss:

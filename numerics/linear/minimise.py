@@ -1,30 +1,26 @@
-"""Minimise a smooth convex loss over many rows with few passes over them.
+"""Minimise a smooth convex loss, trying the quick ways first.
 
-Newton's method on a sample gives a starting point and a Hessian. Each later pass computes only
-the exact gradient, which alone decides convergence. Whatever goes less well than that, from
-separation to collinearity, is left to Newton's method on all the rows.
+Plain Newton steps solve a small problem outright, and a sample of a large one. Whatever goes less
+well, from separation to collinearity, is left to the safeguarded method on all the rows.
 """
 
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 
-from numerics.inputs import Floats, is_dask
+from numerics.inputs import Floats
 from numerics.linear.basis import invert
-from numerics.linear.design import GRAM_LIMIT, MILD_OFFSET, Design, guess_basis, survey
+from numerics.linear.design import PROBE_ROWS, Design, guess_basis, survey
 from numerics.linear.losses import Loss
-from numerics.linear.newton import newton, newton_steps, relative_size
+from numerics.linear.newton import has_converged, newton, relative_size
 from numerics.linear.objective import Objective
+from numerics.linear.polishing import polish
 from numerics.linear.rows import Rows
 from numerics.linear.sampling import draw_sample
 
-PROBE_ROWS = 512
-SAMPLE_CELLS = 1 << 22
-SAMPLE_STEPS = 12
-SINGLE_LIMIT = 1e3  # the variance inflation up to which a float32 Hessian is good enough
-MOST_PASSES = 20
-TOLERANCE = 3e-8  # for the error that is predicted to remain
+SAMPLE_PROBE_ROWS = 256
+SAMPLE_TOLERANCE = 0.15  # After such a step, the sample's own error is the larger.
+MOST_STEPS = 16
 
 
 def minimise(
@@ -34,14 +30,19 @@ def minimise(
 
     `share` is that of the label +1, if the targets are signs.
     """
-    if (size := _sample_size(rows)) and not is_dask(rows.X):
-        probe = rows.probe(PROBE_ROWS)
-        design = Design(rows, guess_basis(rows, probe, intercept, l2), l2)
-        if design.basis.offsets.max() <= MILD_OFFSET**3:
-            sample = replace(design, raw=draw_sample(rows, probe, size, share))
-            if warm := _warm_start(Objective(loss, sample), level):
-                objective = Objective(loss, design)
-                return objective, _polish(objective, *warm)
+    size = _sample_size(rows)
+    probe = rows.probe(SAMPLE_PROBE_ROWS if size else PROBE_ROWS)
+    design = Design(rows, guess_basis(rows, probe, intercept, l2), l2)
+    objective, start = Objective(loss, design), _constant(design, level)
+    if not size:
+        if found := _plain_newton(objective, start):
+            return objective, found[0]
+    else:
+        sample = draw_sample(rows, probe, size, share)
+        for precision in design.precisions:
+            held = Objective(loss, replace(design, raw=sample, precision=precision, is_held=True))
+            if found := _plain_newton(held, start, SAMPLE_TOLERANCE):
+                return objective, polish(objective, held.design, *found)
     objective = Objective(loss, survey(rows, intercept, l2).design)
     return objective, newton(objective, _constant(objective.design, level))
 
@@ -49,10 +50,9 @@ def minimise(
 def _sample_size(rows: Rows) -> int:
     """0 if there are too few rows for a sample to pay."""
     count, width = len(rows), len(rows.names) + 1
-    if count < 20 * width or count * width < 40_000:
+    if count < 20 * width or count * width < 30_000:
         return 0
-    size = min(count // 8, int(7 * (count * width) ** 0.5), SAMPLE_CELLS // width)
-    return max(size, 12 * width)
+    return max(min(count // 10, int(30 * count**0.5)), 12 * width)
 
 
 def _constant(design: Design, level: float) -> Floats:
@@ -61,49 +61,26 @@ def _constant(design: Design, level: float) -> Floats:
     return point if design.basis.mix is None else np.linalg.solve(design.basis.mix, point)
 
 
-def _warm_start(sample: Objective, level: float) -> tuple[Objective, Floats, Floats] | None:
-    """The sample in a precision that suits it, its rough minimum and its inverse Hessian there."""
-    for dtype, limit in ((np.float32, SINGLE_LIMIT), (np.float64, GRAM_LIMIT)):
-        held = Objective(sample.loss, replace(sample.design, held=dtype))
-        steps = newton_steps(held, _constant(held.design, level))
-        for point, change, hessian, inverse in islice(steps, SAMPLE_STEPS):
-            if change is None or not (inverse.diagonal() * hessian.diagonal()).max() < limit:
-                break
-            if relative_size(change, point) < 0.1:
-                return held, point + change, inverse
-        else:
+def _plain_newton(
+    objective: Objective, point: Floats, tolerance: float = 0.0
+) -> tuple[Floats, Floats] | None:
+    """The minimum and the inverse Hessian, if they are well determined and reached briskly."""
+    previous, change, size = np.inf, point, 0.0
+    for _ in range(MOST_STEPS):
+        gradient, hessian, _, _ = objective.expand(point)
+        try:
+            step = np.linalg.solve(hessian, gradient)
+        except np.linalg.LinAlgError:
             return None
+        if not (decrement := step.dot(gradient)) < previous:  # The last step went too far.
+            if previous == np.inf:
+                return None
+            change = change / 2
+            point = point + change
+            continue
+        previous, change, point = decrement, step, point - step
+        last_size, size = size, relative_size(step, point)
+        if size <= tolerance or has_converged(size, last_size):
+            inverse = invert(hessian, objective.design.inflation_limit)
+            return None if inverse is None else (point, inverse)
     return None
-
-
-def _polish(objective: Objective, sample: Objective, point: Floats, inverse: Floats) -> Floats:
-    """Quasi-Newton steps for as long as they shrink quickly, and then Newton's if need be."""
-    gradient = objective.gradient(point)
-    if not np.isfinite(gradient).all():
-        objective.design.raw.require_finite()
-    change, best = -inverse @ gradient, point
-    size = relative_size(change, point)
-    for _ in range(MOST_PASSES):
-        point = point + change
-        if size > 0.02:
-            fresh = invert(sample.expand(point).hessian, GRAM_LIMIT)
-            inverse = inverse if fresh is None else fresh
-        previous, gradient = gradient, objective.gradient(point)
-        inverse = _secant_update(inverse, change, gradient - previous)
-        change = -inverse @ gradient
-        rate, size = relative_size(change, point) / (size or 1), relative_size(change, point)
-        if not rate < 0.7:
-            break
-        if size * max(rate / (1 - rate), 0.02) <= TOLERANCE:
-            return point + change
-        best = point
-    return newton(objective, best)
-
-
-def _secant_update(inverse: Floats, change: Floats, response: Floats) -> Floats:
-    """The BFGS update: the nearest inverse Hessian that takes the response to the change."""
-    work, image = change @ response, inverse @ response
-    if not work > 0:
-        return inverse
-    half = np.outer(change, ((1 + response @ image / work) * change / 2 - image) / work)
-    return inverse + half + half.T

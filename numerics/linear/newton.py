@@ -1,91 +1,78 @@
-"""Newton's method, which either reaches the minimum or says why there is none."""
-
-from collections.abc import Iterator
-from itertools import islice
-from typing import NamedTuple
+"""Safeguarded Newton's method, which either reaches the minimum or says why there is none."""
 
 import numpy as np
 
 from numerics.inputs import Floats
 from numerics.linear.basis import EPS, invert
 from numerics.linear.errors import ConvergenceError
-from numerics.linear.objective import Objective
+from numerics.linear.objective import Expansion, Objective
 from numerics.linear.separation import refuse_separation
 
 MOST_STEPS = 300
 MOST_RETREATS = 40
-TOLERANCE = 1e-7  # for the last step; convergence is quadratic, so its square remains
+REMAINING_ERROR = 3e-12
+NOISE = 1e-8  # Steps that stall below this size are rounding error, unless they lead away for ever.
 SINGULAR = 1e14
-PATIENCE = 6  # steps that fail to halve, between two looks for separation
-
-
-class Step(NamedTuple):
-    """A point, and the step that Newton's method proposes there unless the Hessian is singular."""
-
-    point: Floats
-    change: Floats | None
-    hessian: Floats
-    inverse: Floats | None
+PATIENCE = 6  # steps that fail to halve, before looking for separation
 
 
 def relative_size(change: Floats, point: Floats) -> float:
     """The length of a change, in which large coordinates count relative to themselves."""
     sizes = np.abs(point)
-    shares = change / (sizes + (min(1.0, sizes.max()) or 1.0))
-    return float(shares @ shares) ** 0.5
+    shares = change / (sizes + (min(1.0, sizes.dot(sizes) ** 0.5) or 1.0))
+    return float(shares.dot(shares)) ** 0.5
 
 
-def newton_steps(objective: Objective, point: Floats) -> Iterator[Step]:
-    """Each point is lower than the last. Ends if no lower one can be found."""
-    here, radius = objective.expand(point), np.inf
-    rounding = 64 * np.finfo(objective.design.rows.dtype).eps
-    while True:
-        inverse = invert(here.hessian, SINGULAR)
-        newton = None if inverse is None else -(inverse @ here.gradient)
-        yield Step(point, newton, here.hessian, inverse)
-        for _ in range(MOST_RETREATS):
-            change = newton
-            if change is None or not change @ change <= radius**2:
-                radius = min(radius, 10 * (1 + np.linalg.norm(point)))
-                change = _damped(here.hessian, here.gradient, radius)
-            there = objective.expand(point + change)
-            promised = 1e-4 * (here.gradient @ change)
-            if there.value <= here.value + promised + rounding * here.magnitude < np.inf:
-                break
-            radius = min(radius, np.linalg.norm(change)) / 4
-        else:
-            return
-        point, here, radius = point + change, there, 4 * radius
+def has_converged(size: float, previous: float) -> bool:
+    """Whether the error after steps of these sizes, if it falls quadratically, is negligible."""
+    return size <= 1e-5 and size**3 <= REMAINING_ERROR * max(previous, size) ** 2
 
 
-def _damped(hessian: Floats, gradient: Floats, radius: float) -> Floats:
-    """A downhill step no longer than the radius, even where the loss has no curvature."""
-    damping = np.linalg.norm(gradient) / radius + np.finfo(float).tiny
-    damping += 16 * EPS * hessian.diagonal()
-    return -np.linalg.solve(hessian + np.diag(damping), gradient)
-
-
-def newton(objective: Objective, start: Floats) -> Floats:
+def newton(objective: Objective, point: Floats) -> Floats:
     """The minimum, judged by the size of the steps: under separation only the gradient vanishes."""
-    previous, slow = np.inf, 0
-    direction = start
-    for point, change, _, _ in islice(newton_steps(objective, start), MOST_STEPS):
-        if change is None:
-            refuse_separation(objective, direction, tolerance=1e-7)
-            continue
-        if relative_size(change, point) <= TOLERANCE:
-            return point + change
-        direction, length = change, float(change @ change) ** 0.5
-        if length > previous / 2:
-            slow += 1
-            # Steps that stall at this size are rounding noise, unless they lead away for ever.
-            is_noise = length <= 1e-9 * (1 + np.linalg.norm(point))
-            if is_noise or (slow >= PATIENCE and slow % 3 == 0):
-                refuse_separation(objective, change, tolerance=1e-10)
-            if is_noise:
+    here, radius = objective.expand(point, with_value=True), np.inf
+    previous, slow, direction = 0.0, 0, None
+    for _ in range(MOST_STEPS):
+        inverse = invert(here.hessian, SINGULAR)
+        change = None if inverse is None else -(inverse @ here.gradient)
+        if change is not None:
+            size, direction = relative_size(change, point), change
+            if has_converged(size, previous):
                 return point + change
-        previous = length
+            if size > previous / 2:
+                slow += 1
+                is_noise = size <= NOISE or np.linalg.norm(change) <= 64 * EPS
+                if is_noise or (slow >= PATIENCE and slow % 3 == 0):
+                    refuse_separation(objective, change, tolerance=1e-10)
+                if is_noise and previous:
+                    return point + change
+            previous = size
+        elif direction is not None:
+            refuse_separation(objective, direction, tolerance=1e-7)
+            direction = None
+        if (lower := _descend(objective, point, here, change, radius)) is None:
+            break
+        point, here, radius = lower
     raise ConvergenceError(
         "Newton's method did not converge: the loss may have no minimum, or many, or a kink at "
         "its minimum; with l2 > 0 a smooth convex loss has exactly one"
     )
+
+
+def _descend(
+    objective: Objective, point: Floats, here: Expansion, newton: Floats | None, radius: float
+) -> tuple[Floats, Expansion, float] | None:
+    """A lower point, by Newton's step or a shorter one, and the radius to trust next."""
+    for _ in range(MOST_RETREATS if here.gradient.any() else 0):
+        change = newton
+        if change is None or not np.linalg.norm(change) <= min(radius, 1e100):
+            radius = min(radius, 10 * (1 + float(np.linalg.norm(point))))
+            # This damping keeps the step inside the radius, even where the loss has no curvature.
+            damping = np.linalg.norm(here.gradient) / radius + 16 * EPS * here.hessian.diagonal()
+            change = -np.linalg.solve(here.hessian + np.diag(damping), here.gradient)
+        there = objective.expand(point + change, with_value=True)
+        allowed = here.value + 1e-4 * (here.gradient @ change) + 64 * EPS * here.magnitude
+        if there.value <= allowed and np.isfinite(there.value + there.hessian.trace()):
+            return point + change, there, 4 * radius
+        radius = min(radius, float(np.linalg.norm(change))) / 4
+    return None

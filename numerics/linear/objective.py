@@ -8,13 +8,14 @@ import numpy as np
 from numerics.inputs import Floats
 from numerics.linear.design import Design
 from numerics.linear.losses import Loss
+from numerics.linear.rows import weighted_gram, weighted_sum
 
 
 class Expansion(NamedTuple):
-    value: float
-    magnitude: float  # of the terms in the value, which sets its rounding error
     gradient: Floats
     hessian: Floats
+    value: float = 0.0
+    magnitude: float = 0.0  # of the terms in the value, which sets its rounding error
 
 
 @dataclass(frozen=True)
@@ -22,22 +23,22 @@ class Objective:
     loss: Loss
     design: Design
 
-    def expand(self, v: Floats) -> Expansion:
+    def expand(self, v: Floats, with_value: bool = False) -> Expansion:
         design, loss = self.design, self.loss
+        point = v.astype(design.precision, copy=False)
 
         def block(Z: Floats, y: Floats, weights: Floats | None) -> tuple[Any, ...]:
-            terms = loss.expansion(Z @ v.astype(Z.dtype, copy=False), y)
-            value, slope, curvature = terms if weights is None else (t * weights for t in terms)
-            # Rounding can make a vanishing curvature negative. A product with itself is half price.
-            rooted = Z.T * np.sqrt(np.abs(curvature))
-            return float(value.sum()), float(np.abs(value).sum()), slope @ Z, rooted @ rooted.T
+            terms = (loss.expansion if with_value else loss.derivatives)(Z.dot(point), y)
+            slope, curvature, *value = terms if weights is None else [t * weights for t in terms]
+            totals = (value[0].sum(), np.abs(value[0]).sum()) if with_value else ()
+            return slope.dot(Z), weighted_gram(Z, curvature), *totals
 
-        value, magnitude, gradient, hessian = design.rows.reduce(block)
+        gradient, hessian, *totals = design.rows.reduce(block)
         if not design.l2:
-            return Expansion(value, magnitude, gradient, hessian.astype(float, copy=False))
+            return Expansion(gradient, hessian, *totals)
         pull = design.penalty @ v
-        cost = pull @ v / 2
-        return Expansion(value + cost, magnitude + cost, gradient + pull, hessian + design.penalty)
+        totals = [total + pull @ v / 2 for total in totals]
+        return Expansion(gradient + pull, hessian + design.penalty, *totals)
 
     def gradient(self, v: Floats) -> Floats:
         return self.gradient_and_squares(v, squares=False)[0]
@@ -45,21 +46,19 @@ class Objective:
     def gradient_and_squares(self, v: Floats, squares: bool = True) -> tuple[Floats, float]:
         """The gradient, and on request the weighted sum of the squared slopes."""
         design, basis, loss = self.design, self.design.basis, self.loss
-        rows, level, direction = design.rows, 0.0, v
         if design.can_skip_basis:
-            weights = basis.weights(v)
-            rows, level, direction = (
-                design.raw,
-                weights[0] * basis.intercept,
-                weights[basis.features],
-            )
+            rows, w = design.raw, basis.weights(v)
+            level, direction = w[0] * basis.intercept, w[basis.features]
+        else:
+            rows, level, direction = design.rows, 0.0, v.astype(design.precision)
 
         def block(X: Floats, y: Floats, weights: Floats | None) -> tuple[Any, ...]:
             signal = X @ direction
             signal += level
-            slope = loss.slope(signal, y)
+            slope = loss.slope(*(np.asarray(part, design.precision) for part in (signal, y)))
+            slope = np.asarray(slope, X.dtype)
             weighted = slope if weights is None else slope * weights
-            return weighted.sum(), weighted @ X, weighted @ slope if squares else 0.0
+            return weighted.sum(), weighted_sum(X, weighted), weighted.dot(slope) if squares else 0
 
         total, gradient, square_sum = rows.reduce(block)
         if design.can_skip_basis:

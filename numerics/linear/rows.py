@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import pairwise
 from typing import Any
 
@@ -15,8 +15,8 @@ from derivations.errors import InputError
 from numerics.inputs import Floats, describe_place, is_dask, require_finite
 from numerics.linear.threads import block_threads, spread
 
-BLOCK_CELLS = 1 << 18  # Stays in cache between the two products of a gradient.
-BLOCK_ROWS = 1 << 14  # Bounds the temporaries that a loss needs.
+BLOCK_CELLS = 300_000  # Stays in cache between the two products of a gradient.
+BLOCK_ROWS = 25_000  # Bounds the temporaries that a loss needs.
 STRIPES = 8  # Fixed, so that sums round alike with any number of threads.
 
 Work = Callable[[Floats, Floats, Floats | None], Any]
@@ -35,18 +35,18 @@ class Rows:
     weights: Any
     names: tuple[str, ...]  # of the columns that come out of the maps
     maps: tuple[Callable[[Floats], Floats], ...] = ()
-    dtype: type = np.float64
+    is_ready: bool = False  # whether the arrays are the blocks themselves, as `collect` leaves them
 
     def __len__(self) -> int:
         return self.X.shape[0]
 
-    @property
+    @cached_property
     def block_rows(self) -> int:
         width = len(self.names) or 1
         # Wide blocks need rows enough to outweigh the square matrix that each adds to.
         return max(min(BLOCK_ROWS, BLOCK_CELLS // width), 2 * width)
 
-    @property
+    @cached_property
     def is_small(self) -> bool:
         return len(self) <= self.block_rows
 
@@ -58,12 +58,18 @@ class Rows:
 
     def reduce(self, work: Work, combine: Callable[[Any, Any], Any] = add) -> Any:
         """Combine what `work(X, y, weights)` gives for each block, in the order of the rows."""
+        if self.is_ready and self.is_small:
+            return work(self.X, self.y, self.weights)
         if is_dask(self.X):
             return _fold(combine, self._reduce_chunks(work, combine))
         if self.is_small:
             return self._visit(work, slice(None))
-        stripes = min(STRIPES, 2 * -(-len(self) // (2 * self.block_rows)))
-        per_stripe = -(-len(self) // (stripes * self.block_rows))
+        most = self.block_rows
+        if not self.is_ready and (self.maps or self.X.dtype != float):
+            # Blocks that are copied must be a small share of the whole.
+            most = min(most, max(len(self) // 48, most // 4))
+        stripes = min(STRIPES, 2 * -(-len(self) // (2 * most)))
+        per_stripe = -(-len(self) // (stripes * most))
         edges = np.linspace(0, len(self), stripes * per_stripe + 1).astype(int).tolist()
 
         def stripe(number: int) -> Any:
@@ -76,14 +82,19 @@ class Rows:
     def _visit(self, work: Work, span: slice) -> Any:
         X, y, weights = self.X[span], self.y[span], self.weights
         if weights is not None:
-            weights = np.asarray(weights[span], self.dtype)
+            weights = weights[span]
             if not weights.all():
                 kept = weights > 0
                 X, y, weights = X[kept], y[kept], weights[kept]
-        return work(self._features(X), np.asarray(y, self.dtype), weights) if len(y) else None
+        if len(y) == 0:
+            return None
+        X = X if self.is_ready else self._features(X)
+        return work(
+            X, np.asarray(y, X.dtype), weights if weights is None else weights.astype(X.dtype)
+        )
 
     def _features(self, X: Any) -> Floats:
-        X = np.asarray(X, self.dtype)
+        X = np.asarray(X, float)
         for change in self.maps:
             X = change(X)
         return X
@@ -107,11 +118,11 @@ class Rows:
         parts = map(chunks, (self.X, self.y, self.weights))
         return dask.compute(*map(dask.delayed(visit, pure=False), *parts))
 
-    def collect(self, work: Work = lambda *block: block) -> Rows:
-        """The (X, y, weights) that `work` makes of each block, joined and held in memory."""
-        blocks = self.reduce(lambda *block: [work(*block)], list.__add__)
+    def collect(self) -> Rows:
+        """The same rows, mapped once and held in memory."""
+        blocks = self.reduce(lambda *block: [block], list.__add__)
         X, y, weights = blocks[0] if len(blocks) == 1 else map(_join, zip(*blocks, strict=True))
-        return Rows(X, y, weights, self.names, dtype=X.dtype.type)
+        return Rows(X, y, weights, self.names, is_ready=True)
 
     def probe(self, count: int) -> Floats:
         """About `count` rows from all over the data, or all if there are fewer."""
@@ -126,6 +137,17 @@ class Rows:
             for row, column in np.argwhere(~np.isfinite(features))[:1]:
                 place = describe_place([start + row])
                 raise InputError(f"the feature {self.names[column]} has no finite value{place}")
+
+
+def weighted_sum(X: Floats, weights: Floats) -> Floats:
+    # `dot` lets other threads run, which `@` does not for a short result; but it copies a slice.
+    return weights.dot(X) if X.flags.forc else weights @ X
+
+
+def weighted_gram(Z: Floats, weights: Floats) -> Floats:
+    """The sum of weight z z^T. Rounding may have made a vanishing weight negative."""
+    rooted = Z.T * np.sqrt(np.abs(weights))
+    return rooted.dot(rooted.T)  # A matrix times itself costs half.
 
 
 def _fold(combine: Callable[[Any, Any], Any], parts: Iterable[Any]) -> Any:

@@ -1,51 +1,48 @@
-"""A weighted sample of the rows that stands in for all of them in the Hessian."""
+"""A weighted sample of the rows, which stands in for all of them while the minimum is far off."""
 
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 
 from numerics.inputs import Floats
-from numerics.linear.rows import BLOCK_ROWS, Rows
+from numerics.linear.rows import Rows
 
 RARE_COLUMN = 0.01  # A column is rare if it is zero in all but this share of the probe.
 RARE_LABEL = 0.1
 
 
 def draw_sample(rows: Rows, probe: Floats, size: int, positive_share: float | None) -> Rows:
-    """About `size` ordinary rows, and more of those with a rare label or a rare feature."""
-    rate = size / len(rows)
-    rare_columns = (np.count_nonzero(probe, axis=0) <= RARE_COLUMN * len(probe)).astype(float)
-    column_share = np.count_nonzero(probe @ rare_columns) / len(probe) if rare_columns.any() else 0
-    label_share, rare_sign = 1.0, 0
-    if positive_share is not None:
-        label_share, rare_sign = min((positive_share, 1), (1 - positive_share, -1))
-
-    def pick(X: Floats, y: Floats, weights: Floats | None) -> tuple[Any, ...]:
-        strata, ordinary = [], np.ones(len(y), bool)
-        if rare_columns.any():
-            strata.append((X @ rare_columns != 0, rate / max(2 * column_share, rate)))
-        if label_share < RARE_LABEL:
-            strata.append((y == rare_sign, rate / max(2 * label_share, rate)))
-        chosen, stand_for = [], []
-        for members, share in [*strata, (ordinary, rate)]:
-            indices = np.flatnonzero(members & ordinary)
-            ordinary[indices] = False
-            chosen.append(indices[_scattered(len(indices), max(share, rate))])
-            stand_for.append(np.full(len(chosen[-1]), len(indices) / max(len(chosen[-1]), 1)))
-        index, factor = np.concatenate(chosen), np.concatenate(stand_for)
-        return X[index], y[index], factor if weights is None else factor * weights[index]
-
-    return rows.collect(pick)
+    """About `size` ordinary rows, and up to half as many again of each rare kind."""
+    strata = []
+    rare = (np.count_nonzero(probe, axis=0) <= RARE_COLUMN * len(probe)).astype(float)
+    if rare.any():
+        marks = replace(rows, weights=None).reduce(lambda X, *_: ([X @ rare != 0],))
+        strata.append(np.concatenate(marks[0]))
+    if positive_share is not None and min(positive_share, 1 - positive_share) < RARE_LABEL:
+        strata.append(np.asarray(rows.y == (1 if positive_share < 0.5 else -1)))
+    index = _scattered(len(rows), size)
+    stands_for = np.full(len(index), len(rows) / len(index))
+    for stratum in strata[::-1]:
+        members, kept = np.flatnonzero(stratum), ~stratum[index]
+        quota = max(size // 2, int(len(members) * size / len(rows)))
+        chosen = members[_scattered(len(members), min(len(members), quota))]
+        index = np.concatenate([index[kept], chosen])
+        share = np.full(len(chosen), len(members) / max(len(chosen), 1))
+        stands_for = np.concatenate([stands_for[kept], share])
+    if rows.weights is not None:
+        stands_for *= np.asarray(rows.weights[index])
+    X, y = np.asarray(rows.X[index]), np.asarray(rows.y[index])
+    return replace(rows, X=X, y=y, weights=stands_for)
 
 
-def _scattered(count: int, share: float) -> Any:
-    """One index from each run of 1 / share, at a place that keeps step with no pattern."""
-    size = int(np.ceil(count * share))
+def _scattered(count: int, size: int) -> Any:
+    """One index from each of `size` equal runs, at places that keep step with no pattern."""
     places = np.arange(size) + np.resize(_jitter(), size)
     return (places * (count / max(size, 1))).astype(np.intp)
 
 
 @cache
 def _jitter() -> Floats:
-    return np.random.default_rng(0).uniform(0, 0.999, BLOCK_ROWS)
+    return np.random.default_rng(0).uniform(0, 0.999, 4099)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from derivations.errors import InputError
+from numerics.inputs import Floats
 from numerics.linear.losses import Loss
 from numerics.linear.rows import Rows
 
@@ -12,27 +13,33 @@ TARGETS_TRIED = 16
 
 def feasible_level(loss: Loss, rows: Rows) -> float:
     """A constant signal at which the loss is low, and finite for every kind of row."""
+    if loss.curvature_formula == 0:
+        raise InputError(
+            "the loss is straight but for its kinks; Newton's method needs a smooth one"
+        )
     spaced = np.asarray(rows.y[:: len(rows) // TARGETS_TRIED | 1], float)
     targets = np.unique([float(rows.y.min()), float(rows.y.max()), *spaced])[:, None]
-    around = np.concatenate([[0], DISTANCES, -DISTANCES])
-    levels = np.concatenate([around, targets[:, 0]])
-    value, slope, curvature = loss.expansion(*np.broadcast_arrays(levels, targets))
+    around = np.concatenate([-DISTANCES[::-1], [0], DISTANCES])
+    levels = np.union1d(around, targets)
+    slope, curvature, value = loss.expansion(*np.broadcast_arrays(levels, targets))
     totals = np.where(np.isfinite(value + slope + curvature), value, np.inf).sum(axis=0)
     if not np.isfinite(totals.min()):
         span = f"from {targets.min():g} to {targets.max():g}"
         raise InputError(f"no constant signal makes the loss finite for y {span}; check y's coding")
     for signals in (levels, targets + around):
         _require_convex(loss, *np.broadcast_arrays(signals, targets))
-    return float(levels[totals.argmin()])
+    is_flat = curvature.sum(axis=0) < 1e-100  # Newton's method could not tell its way from there.
+    return float(levels[np.lexsort([totals, is_flat | np.isinf(totals)])[0]])
 
 
-def _require_convex(loss: Loss, signals: np.ndarray, targets: np.ndarray) -> None:
-    value, slope, curvature = loss.expansion(signals, targets)
-    # Relative to the slope, as a curvature that cancels to nothing is left with its rounding.
-    bent = np.isfinite(value) & (curvature < -1e-9 * (np.abs(slope) + slope**2))
-    if bent.any():
-        nearest = np.where(bent, np.abs(signals), np.inf).argmin()
+def _require_convex(loss: Loss, signals: Floats, targets: Floats) -> None:
+    """The slope must never fall along a row of rising signals, even at a kink."""
+    value, slope = loss.value_and_slope(signals, targets)
+    slope = np.where(np.isfinite(value), slope, np.nan)
+    falls = np.diff(slope) < -1e-9 * np.maximum(np.abs(slope[:, 1:]), np.abs(slope[:, :-1]))
+    if falls.any():
+        row, column = min(np.argwhere(falls), key=lambda place: abs(signals[*place]))
         raise InputError(
-            f"the loss is not convex: its curvature is {curvature.flat[nearest]:.3g} "
-            f"at s = {signals.flat[nearest]:.3g}, y = {targets.flat[nearest]:g}"
+            f"the loss is not convex: for y = {targets[row, 0]:g}, its slope falls between "
+            f"s = {signals[row, column]:.3g} and s = {signals[row, column + 1]:.3g}"
         )

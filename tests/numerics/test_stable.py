@@ -1,6 +1,7 @@
 """Stabilised, compiled formulas agree with high-precision evaluation of the plain ones."""
 
 import inspect
+import operator
 import subprocess
 import sys
 
@@ -8,6 +9,8 @@ import mpmath
 import numpy as np
 import pytest
 import sympy as sp
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 from sympy import cosh, erf, erfc, exp, gamma, log, sqrt, tanh
 
 from numerics import InputError
@@ -89,6 +92,30 @@ def test_normal_tails_and_their_ratios_stay_accurate(formula, order):
 )
 def test_other_formulas_survive_overflow_and_cancellation(formula, variable, points):
     assert_agrees(formula, variable, points, rel=1e-11)  # ln gamma(900) is 5000, so 3 digits go.
+
+
+UNARY = [exp, tanh, cosh, sp.sinh, erf, erfc, log, gamma, sqrt, abs, lambda u: 1 / u]
+UNARY += [lambda u: 1 - u, lambda u: 1 + exp(u), lambda u: 1 + erf(u), lambda u: exp(u) - 1]
+BINARY = [operator.add, operator.sub, operator.mul, operator.truediv, lambda u, v: p**u * v]
+FORMULAS = st.recursive(
+    st.sampled_from([s, -s, p, 2 * s, s * p, s - p, logistic]),
+    lambda parts: (
+        st.builds(lambda f, u: f(u), st.sampled_from(UNARY), parts)
+        | st.builds(lambda f, u, v: f(u, v), st.sampled_from(BINARY), parts, parts)
+    ),
+    max_leaves=5,
+)
+
+
+@settings(max_examples=120)
+@given(FORMULAS, st.sampled_from([-1.3, -0.4, 0.6]))
+def test_the_rewrite_never_changes_a_value(formula, point):
+    parts = [part for part in sp.preorder_traversal(formula) if isinstance(part, sp.Expr)]
+    for part in reversed(parts):  # From the leaves up, so that no tower is ever evaluated.
+        value = part.evalf(30, subs={s: point, p: 0.7})
+        assume(value.is_real and (value == 0 or 1e-4 < abs(value) < 50))
+    actual = compile_formula([s, p], formula)(point, 0.7)
+    assert actual == pytest.approx(float(value), rel=1e-9, abs=1e-11)
 
 
 def test_zero_times_the_log_of_zero_is_zero():
