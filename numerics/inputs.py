@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from derivations.errors import InputError
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 SEARCH_CELLS = 1 << 20
 
 
@@ -24,7 +24,7 @@ def as_floats(values: Any, name: str) -> Floats:
 def as_numbers(values: Any, name: str) -> Any:
     """An array of real numbers of any type; one that is so already is neither copied nor read."""
     if isinstance(values, np.ma.MaskedArray):
-        values = values.astype(float).filled(np.nan)
+        values = np.ma.filled(values.astype(float), np.nan)
     if hasattr(values, "toarray"):
         raise InputError(f"{name} is sparse; pass {name}.toarray()")
     try:

@@ -53,7 +53,7 @@ class Basis:
 
     def __call__(self, X: Floats, precision: type = np.float64) -> Floats:
         # Column by column in memory, so that NumPy's inner loops run down the long side.
-        Z = np.empty((len(self.scale), len(X)), precision)
+        Z: Floats = np.empty((len(self.scale), len(X)), precision)
         Z[: int(self.intercept)] = 1
         columns = Z[self.features]
         step = max(TRANSPOSED_CELLS // len(Z), 64) if X.strides[0] > X.strides[1] else len(X) or 1

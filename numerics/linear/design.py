@@ -87,11 +87,15 @@ def survey(rows: Rows, intercept: bool, l2: float) -> Survey:
     if not np.isfinite(gram.trace()):
         rows.require_finite()
         raise InputError("the values in one column of X span more than 150 orders of magnitude")
+    # The probe may have missed a column's rare values; now every column's true spread is known.
     spread = np.sqrt(gram.diagonal() / total)
-    noise = _rounding_noise(design.basis.offsets / spread)
+    spread[spread == 0] = 1
+    design = replace(design, basis=replace(design.basis, scale=design.basis.scale / spread))
+    gram, moments = gram / spread / spread[:, None], moments / spread
+    noise = _rounding_noise(design.basis.offsets)
     inverse = invert(gram, _trusted_inflation(noise.max(), len(noise)))
     if inverse is None:
-        design = _whitened(design, np.sqrt(gram.diagonal()), noise, total, count)
+        design = _whitened(design, gram.diagonal() == 0, noise, total, count)
         gram, moments, total, count = _sums(design)
         inverse = np.linalg.inv(gram)
     return Survey(design, inverse, moments, total, count)
@@ -117,32 +121,30 @@ def _trusted_inflation(noise: float, width: int) -> float:
     return min((4 * noise) ** -2 / width, GRAM_LIMIT)
 
 
-def _whitened(design: Design, norms: Floats, noise: Floats, total: float, count: int) -> Design:
+def _whitened(design: Design, is_flat: Any, noise: Floats, total: float, count: int) -> Design:
     """The design in a basis that makes its columns orthogonal, by QR, which squares nothing."""
 
-    def factor(Z: Floats, y: Floats, weights: Floats | None) -> Floats:
+    def factor(Z: Floats, y: Floats, weights: Floats | None) -> Any:
         return np.linalg.qr(Z if weights is None else Z * np.sqrt(weights)[:, None], mode="r")
 
-    def merge(upper: Floats, lower: Floats) -> Floats:
+    def merge(upper: Floats, lower: Floats) -> Any:
         return np.linalg.qr(np.vstack([upper, lower]), mode="r")
 
-    names, width = design.rows.names, len(norms)
+    names, width = design.rows.names, len(noise)
     if count < width and not design.l2:
         raise CollinearityError(
             f"there are {width} weights to find from only {count} rows; add rows or set l2 > 0"
         )
-    for name, norm, share in zip(names, norms, noise, strict=True):
-        if norm == 0 or share >= 1:
-            raise _collinear([name], design.l2)
-    R = merge(design.rows.reduce(factor, merge), design.basis.penalty_root(design.l2))
-    _, strengths, directions = np.linalg.svd(R / (norms * noise))
+    if len(constant := np.flatnonzero(is_flat | (noise >= 1))):
+        raise _collinear([names[constant[0]]], design.l2)
+    R = merge(design.rows.reduce(factor, merge), design.basis.penalty_root(design.l2)) / total**0.5
+    _, strengths, directions = np.linalg.svd(R / noise)
     if strengths[-1] < 1:
         shares = np.linalg.norm(directions[strengths < 1] / noise, axis=0)
         # In these units the noise is 1, so a smaller share says nothing of its column.
         involved = np.flatnonzero(shares >= min(shares.max() / 4, 10 + 1e-9 * shares.max()))
         raise _collinear([names[column] for column in involved], design.l2)
-    mix = np.linalg.inv(R / norms) * (np.sqrt(total) / norms)[:, None]
-    return replace(design, basis=replace(design.basis, mix=mix))
+    return replace(design, basis=replace(design.basis, mix=np.linalg.inv(R)))
 
 
 def _collinear(names: list[str], l2: float) -> CollinearityError:

@@ -11,11 +11,11 @@ from derivations.errors import InputError
 from numerics.inputs import Floats
 from numerics.linear import least_squares
 from numerics.linear.basis import invert
-from numerics.linear.losses import Loss, catalog_loss, user_loss
+from numerics.linear.losses import catalog_loss, user_loss
 from numerics.linear.minimise import minimise
-from numerics.linear.newton import relative_size
+from numerics.linear.newton import MOST_NOISE, relative_size
 from numerics.linear.objective import Objective
-from numerics.linear.problem import Formulas, Names, pose
+from numerics.linear.problem import Columns, Formulas, Names, pose
 from numerics.linear.results import Fit, LeastSquaresFit, LogisticFit, Plane
 from numerics.linear.rows import Rows
 from numerics.linear.starts import feasible_level
@@ -40,9 +40,8 @@ def fit_logistic(
     which case there may be more. `l2` is scikit-learn's 1 / C. `degree` adds monomials, and
     `transform` replaces the columns by formulas in them.
     """
-    data = {"sample_weight": sample_weight, "names": names, "positive": positive}
-    features = {"intercept": intercept, "degree": degree, "transform": transform}
-    schema, rows = pose(X, y, l2=l2, classify=True, **data, **features)
+    columns = Columns(intercept, names, degree, transform)
+    schema, rows = pose(X, y, columns, l2, sample_weight, classify=True, positive=positive)
     loss = catalog_loss("logistic-loss")
     positives, negatives = _class_weights(rows)
     if not (positives and negatives):
@@ -70,8 +69,7 @@ def fit_least_squares(
 
     `l2` is ridge regression's alpha. The other options are those of `fit_logistic`.
     """
-    features = {"intercept": intercept, "degree": degree, "transform": transform}
-    schema, rows = pose(X, y, l2=l2, sample_weight=sample_weight, names=names, **features)
+    schema, rows = pose(X, y, Columns(intercept, names, degree, transform), l2, sample_weight)
     loss = catalog_loss("squared-loss")
     with rows.threads():
         survey, weights, centred, squares = least_squares.solve(loss, rows, intercept, l2)
@@ -100,9 +98,8 @@ def fit_linear(
     The standard errors hold if the loss is a negative log-likelihood. The options are those of
     `fit_logistic`.
     """
-    features = {"intercept": intercept, "degree": degree, "transform": transform}
-    schema, rows = pose(X, y, l2=l2, sample_weight=sample_weight, names=names, **features)
-    derived: Loss = user_loss(loss)
+    schema, rows = pose(X, y, Columns(intercept, names, degree, transform), l2, sample_weight)
+    derived = user_loss(loss)
     with rows.threads():
         objective, v = minimise(derived, rows, intercept, l2, feasible_level(derived, rows))
     plane = Plane.at(objective.design.basis, v)
@@ -122,6 +119,6 @@ def _inverse_hessian(objective: Objective, v: Floats) -> Floats:
     with objective.design.raw.threads():
         here = objective.expand(v)
     inverse = invert(here.hessian, np.inf)
-    if inverse is None or not relative_size(inverse @ here.gradient, v) < 1e-5:
+    if inverse is None or not relative_size(inverse @ here.gradient, v) < 10 * MOST_NOISE:
         raise InputError("the data have changed since the fit, so its standard errors are lost")
     return inverse

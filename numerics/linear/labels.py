@@ -71,7 +71,7 @@ def choose_labels(values: list[Any], positive: Any) -> Labels:
     shown = listing([repr(value) for value in values])
     if positive is None:
         raise InputError(
-            f"y has {len(values)} labels ({shown}); name the positive one to fit it against the rest"
+            f"y has {len(values)} labels ({shown}); name the positive one, to fit against the rest"
         )
     if positive not in values:
         raise InputError(f"the positive label {positive!r} is not among those in y: {shown}")

@@ -95,7 +95,7 @@ def _refine_exactly(loss: Loss, found: Survey, v: Floats) -> Solution:
         step = -found.inverse_gram @ basis.gradient(total, gradient[basis.features])
         change = basis.weights(step) / unit
         point = exact.add_pairs(point, (change, 0.0))
-        size = np.linalg.norm(step)
+        size = float(np.linalg.norm(step))
         stalled = size > previous / 2 and size <= 1e-12 * np.linalg.norm(v)
         if stalled or (np.abs(change) <= EPS * np.abs(point[0]) + EPS**2 * np.abs(v).max()).all():
             weights = point[0] * unit

@@ -8,10 +8,10 @@ from numerics.linear.errors import ConvergenceError
 from numerics.linear.objective import Expansion, Objective
 from numerics.linear.separation import refuse_separation
 
-MOST_STEPS = 300
+MOST_STEPS = 800  # Far down an exponential tail, each step moves the signal by only 1.
 MOST_RETREATS = 40
 REMAINING_ERROR = 3e-12
-NOISE = 1e-8  # Steps that stall below this size are rounding error, unless they lead away for ever.
+MOST_NOISE = 1e-5  # the relative error that rounding may leave in a barely determined fit
 SINGULAR = 1e14
 PATIENCE = 6  # steps that fail to halve, before looking for separation
 
@@ -31,32 +31,43 @@ def has_converged(size: float, previous: float) -> bool:
 def newton(objective: Objective, point: Floats) -> Floats:
     """The minimum, judged by the size of the steps: under separation only the gradient vanishes."""
     here, radius = objective.expand(point, with_value=True), np.inf
-    previous, slow, direction = 0.0, 0, None
+    previous, slow, stalls, change = 0.0, 0, 0, None
     for _ in range(MOST_STEPS):
-        inverse = invert(here.hessian, SINGULAR)
-        change = None if inverse is None else -(inverse @ here.gradient)
-        if change is not None:
-            size, direction = relative_size(change, point), change
-            if has_converged(size, previous):
+        if (inverse := invert(here.hessian, SINGULAR)) is None:
+            for direction in (change, _flat_part(point, here.hessian)):
+                if direction is not None and direction.any():
+                    refuse_separation(objective, direction, tolerance=1e-7)
+            change = None
+        else:
+            change = -inverse @ here.gradient
+            size = relative_size(change, point)
+            noise = 16 * EPS * (inverse.diagonal() * here.hessian.diagonal()).max()
+            is_slow = size > previous / 2 > 0
+            slow += is_slow
+            has_stalled = is_slow and (size <= max(noise, 1e-8) or np.abs(change).max() <= 64 * EPS)
+            if has_stalled or (is_slow and slow >= PATIENCE and slow % 3 == 0):
+                refuse_separation(objective, change, 1e-10 if noise <= MOST_NOISE else 1e-7)
+            if noise <= MOST_NOISE and (has_stalled or has_converged(size, previous)):
                 return point + change
-            if size > previous / 2:
-                slow += 1
-                is_noise = size <= NOISE or np.linalg.norm(change) <= 64 * EPS
-                if is_noise or (slow >= PATIENCE and slow % 3 == 0):
-                    refuse_separation(objective, change, tolerance=1e-10)
-                if is_noise and previous:
-                    return point + change
-            previous = size
-        elif direction is not None:
-            refuse_separation(objective, direction, tolerance=1e-7)
-            direction = None
+            previous, stalls = size, stalls + has_stalled
+        last_value = here.value
         if (lower := _descend(objective, point, here, change, radius)) is None:
             break
         point, here, radius = lower
+        if stalls > PATIENCE or (change is None and here.value >= last_value):
+            break
+    remedy = "a larger l2" if objective.design.l2 else "l2 > 0"
     raise ConvergenceError(
-        "Newton's method did not converge: the loss may have no minimum, or many, or a kink at "
-        "its minimum; with l2 > 0 a smooth convex loss has exactly one"
+        "Newton's method did not converge: the loss is too flat for the data to fix the weights "
+        f"(are they nearly separated?), or has a kink at its minimum; try {remedy}"
     )
+
+
+def _flat_part(point: Floats, hessian: Floats) -> Floats:
+    """The way that the point has gone in the directions where no curvature is left."""
+    curvatures, directions = np.linalg.eigh(hessian)
+    flat = directions[:, curvatures <= 1e-12 * curvatures[-1]]
+    return flat @ (point @ flat)
 
 
 def _descend(

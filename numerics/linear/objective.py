@@ -25,7 +25,7 @@ class Objective:
 
     def expand(self, v: Floats, with_value: bool = False) -> Expansion:
         design, loss = self.design, self.loss
-        point = v.astype(design.precision, copy=False)
+        point: Floats = v.astype(design.precision, copy=False)
 
         def block(Z: Floats, y: Floats, weights: Floats | None) -> tuple[Any, ...]:
             terms = (loss.expansion if with_value else loss.derivatives)(Z.dot(point), y)

@@ -4,15 +4,16 @@ A gradient costs one pass and a full Hessian several, so the sample's Hessian is
 long as it is the cheaper way. Only a float64 gradient over all the rows can end the search.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from numerics.inputs import Floats
 from numerics.linear.basis import invert
-from numerics.linear.design import Design
-from numerics.linear.newton import newton, relative_size
 from numerics.linear.objective import Objective
+
+Measure = Callable[[Floats, Floats], float]  # the size of a change at a point
 
 MOST_PASSES = 24
 MOST_SETBACKS = 3
@@ -21,43 +22,65 @@ NEAR = 0.015  # From this distance, one full Hessian serves to the end.
 ROUGH_UNTIL = 1e-5  # Shorter steps would drown in a float32 gradient's rounding.
 
 
-def polish(objective: Objective, sample: Design, start: Floats, inverse: Floats) -> Floats:
-    """The minimum, given the sample's minimum and its inverse Hessian."""
-    rough = Objective(objective.loss, replace(objective.design, precision=sample.precision))
-    point, gradient = start, rough.gradient(start)
-    if not np.isfinite(gradient).all():
-        objective.design.raw.require_finite()
-    change, setbacks, softness = (
-        -inverse @ gradient,
-        0,
-        np.sort(inverse.diagonal())[len(point) // 2],
-    )
+def polish(
+    objective: Objective, sample: Objective, point: Floats, inverse: Floats, measure: Measure
+) -> Floats | None:
+    """The minimum, from the sample's minimum and inverse Hessian; None if progress is poor."""
+    rough = Objective(objective.loss, replace(objective.design, precision=sample.design.precision))
+    gradient = rough.gradient(point)
+    change, setbacks = -inverse @ gradient, 0
     # `rate` is the factor by which the steps shrink, so size * rate is the error after the next.
-    size, rate = relative_size(change, point), (len(point) / len(sample.raw)) ** 0.5
+    size, rate = measure(change, point), (len(point) / len(sample.design.raw)) ** 0.5
     for _ in range(MOST_PASSES):
+        if setbacks > MOST_SETBACKS or not size < 10:
+            break
         point, last_gradient, last_size = point + change, gradient, size
         if _hessian_pays(size, rate, len(point)):
-            gradient, hessian, _, _ = rough.expand(point)
-            if (fresh := invert(hessian, 10 * rough.design.inflation_limit)) is None:
+            gradient, fresh = _expand(rough, point)
+            if fresh is None:
                 break
             inverse, change = fresh, -fresh @ gradient
-            size = relative_size(change, point)
+            size = measure(change, point)
             rate = min(size, 0.5)
         else:
             is_exact = size * rate < ROUGH_UNTIL or size * rate**2 < 3 * REMAINING_ERROR
             gradient = (objective if is_exact else rough).gradient(point)
             inverse = _secant_update(inverse, change, gradient - last_gradient)
             change = -inverse @ gradient
-            size = relative_size(change, point)
+            size = measure(change, point)
             rate = size / (last_size or 1)
-            # Rows far outside the probe's spread make a short step a long one in the signal.
-            reach = (abs(change @ gradient) * softness) ** 0.5 / (1 + np.abs(point).max())
-            if is_exact and rate < 0.5 and max(size, reach) * max(rate, 0.003) <= REMAINING_ERROR:
-                return point + change
+            if is_exact and size * min(max(rate, 0.01), 1) <= REMAINING_ERROR:
+                return _confirmed(point, gradient, change, sample, rough, measure)
         setbacks += not size < last_size / 2
-        if setbacks > MOST_SETBACKS or not size < 10:
-            break
-    return newton(objective, point if size < NEAR else start)
+    return None
+
+
+def _expand(objective: Objective, point: Floats) -> tuple[Floats, Floats | None]:
+    gradient, hessian, _, _ = objective.expand(point)
+    return gradient, invert(hessian, 10 * objective.design.inflation_limit)
+
+
+def _confirmed(
+    point: Floats,
+    gradient: Floats,
+    change: Floats,
+    sample: Objective,
+    rough: Objective,
+    measure: Measure,
+) -> Floats | None:
+    """Take the last step only if a fresh Hessian bears it out.
+
+    A step is also short if the Hessian overstates a curvature that has since faded, as it does
+    under separation.
+    """
+    if (inverse := _expand(sample, point)[1]) is not None:
+        doubt = measure(change + inverse @ gradient, point)
+        if doubt <= max(measure(change, point) / 2, REMAINING_ERROR):
+            return point + change
+    if (inverse := _expand(rough, point)[1]) is None:
+        return None
+    change = -inverse @ gradient
+    return point + change if measure(change, point) < ROUGH_UNTIL else None
 
 
 def _hessian_pays(size: float, rate: float, width: int) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sympy import Expr
@@ -64,20 +64,27 @@ class Schema:
         return rows.mapped(self.transform, self.transform.names) if self.transform else rows
 
 
+class Columns(NamedTuple):
+    """The options that say which columns a model has."""
+
+    intercept: bool
+    names: Names
+    degree: int
+    transform: Formulas
+
+
 def pose(
     X: Any,
     y: Any,
-    *,
-    intercept: bool,
+    columns: Columns,
     l2: float = 0.0,
     sample_weight: Any = None,
-    names: Names = None,
-    degree: int = 1,
-    transform: Formulas = None,
+    *,
     classify: bool = False,
     positive: Any = None,
 ) -> tuple[Schema, Rows]:
     """X is not read here: its values are checked by the first pass that a fit makes anyway."""
+    intercept, names, degree, transform = columns
     if not isinstance(intercept, bool | np.bool_):
         raise InputError(f"intercept must be True or False, not {intercept!r}")
     if not (isinstance(l2, Real) and 0 <= l2 < np.inf):

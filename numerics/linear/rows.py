@@ -19,7 +19,7 @@ BLOCK_CELLS = 300_000  # Stays in cache between the two products of a gradient.
 BLOCK_ROWS = 25_000  # Bounds the temporaries that a loss needs.
 STRIPES = 8  # Fixed, so that sums round alike with any number of threads.
 
-Work = Callable[[Floats, Floats, Floats | None], Any]
+Work = Callable[[Floats, Floats, Any], Any]
 
 
 def add(left: tuple[Any, ...], right: tuple[Any, ...]) -> tuple[Any, ...]:

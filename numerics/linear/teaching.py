@@ -13,7 +13,7 @@ from numerics.linear import least_squares
 from numerics.linear.basis import Basis
 from numerics.linear.errors import CollinearityError, ConvergenceError
 from numerics.linear.losses import catalog_loss, user_loss
-from numerics.linear.problem import Formulas, Names, pose, require_count
+from numerics.linear.problem import Columns, Formulas, Names, pose, require_count
 from numerics.linear.results import PerceptronFit, Plane
 from numerics.linear.rows import Rows
 
@@ -48,8 +48,7 @@ def gradient_descent(
     require_count(steps, "steps")
     if not (isinstance(rate, Real) and 0 < rate < np.inf):
         raise InputError(f"rate must be a positive number, not {rate!r}")
-    features = {"intercept": intercept, "degree": degree, "transform": transform}
-    _, rows = pose(X, y, classify=loss is None, **features)
+    _, rows = pose(X, y, Columns(intercept, None, degree, transform), classify=loss is None)
     derived = catalog_loss("logistic-loss") if loss is None else user_loss(loss)
     _, Z, targets = _in_memory(rows, intercept)
     w = np.zeros(Z.shape[1]) if start is None else as_floats(start, "start")
@@ -87,8 +86,8 @@ def fit_perceptron(
     """
     require_count(updates, "updates")
     require_count(seed, "seed")
-    features = {"intercept": intercept, "degree": degree, "transform": transform}
-    schema, rows = pose(X, y, classify=True, positive=positive, names=names, **features)
+    columns = Columns(intercept, names, degree, transform)
+    schema, rows = pose(X, y, columns, classify=True, positive=positive)
     basis, Z, signs = _in_memory(rows, intercept)
     random, is_positive = np.random.default_rng(seed), signs > 0
     w = pocket = _least_squares_start(rows, intercept)

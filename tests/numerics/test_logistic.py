@@ -180,6 +180,27 @@ def test_three_rows_among_a_million_are_enough_to_separate():
         fit_logistic(X, y)
 
 
+@pytest.mark.parametrize("unit", [1e-6, 1, 1e6])
+@pytest.mark.parametrize("rows", [700, 50_000])
+def test_a_rare_column_converges_in_any_units(rows, unit):
+    X, y = sample(rows, 3)
+    rare = [*np.flatnonzero(y)[1:30], np.flatnonzero(1 - y)[1]]
+    X[:, 1] = 0
+    X[rare, 1] = unit
+    assert newton_step(fit_logistic(X, y, l2=1e-30), X, y) < 1e-8
+    y[rare] = 1
+    with pytest.raises(SeparationError, match="x2 separates 30 of"):
+        fit_logistic(X, y)
+
+
+def test_a_minimum_that_rounding_hides_is_not_returned():
+    X, y = sample(100, 2)
+    X[:, 1] = X[:, 0]
+    X[np.flatnonzero(y)[:4], 1] += 1
+    with pytest.raises(InputError, match="a larger l2"):
+        fit_logistic(X, y, l2=1e-20)
+
+
 def test_separation_by_a_difference_of_columns_is_found():
     X, y = sample(50_000, 4)
     X[:, 2] = X[:, 0]
