@@ -19,6 +19,7 @@ from numerics.likelihood.direct import Direct, is_direct
 from numerics.likelihood.search import Search
 from numerics.likelihood.surface import Compiled, Surface
 from numerics.likelihood.verdict import maximum
+from numerics.linear.threads import block_threads
 
 if TYPE_CHECKING:
     from derivations.deriving.derivation import Derivation
@@ -71,11 +72,14 @@ class Estimator:
             errors = self._direct(x, values) if self._direct else None
             if errors is None:
                 require_values(set(self.model.constants), known)
-                point, by_place = maximum(Search(self._compiled, x, known), x)
+                with block_threads():  # The BLAS's threads only slow products this small.
+                    point, by_place = maximum(Search(self._compiled, x, known), x)
                 values = dict(zip(self._names, point, strict=True))
                 errors = {self.model.parameters[k]: error for k, error in by_place.items()}
         estimate = Estimate({name: float(values[p]) for p, name in self._names.items()})
-        estimate.stderr = {name: float(errors[p]) if p in errors else None for p, name in self._names.items()}
+        estimate.stderr = {
+            name: float(errors[p]) if p in errors else None for p, name in self._names.items()
+        }
         estimate.size = len(x)
         return estimate
 
@@ -97,14 +101,18 @@ class Estimator:
 
         def height(parameters: dict[str, float]) -> float:
             point = np.array([parameters[name] for name in self._names.values()], dtype=float)
-            if not all(a.lower < v < a.upper or v in a.closed for a, v in zip(axes, point, strict=True)):
+            if not all(
+                a.lower < v < a.upper or v in a.closed for a, v in zip(axes, point, strict=True)
+            ):
                 return -np.inf
             with np.errstate(all="ignore"):
                 return surface.height(point)
 
         return height
 
-    def _surface(self, x: Floats, parameters: dict[str, float], given: dict[str, float]) -> tuple[Surface, Floats]:
+    def _surface(
+        self, x: Floats, parameters: dict[str, float], given: dict[str, float]
+    ) -> tuple[Surface, Floats]:
         known = constants(self.model, given)
         require_values(set(self.model.constants), known)
         point = np.array([parameters[name] for name in self._names.values()], dtype=float)

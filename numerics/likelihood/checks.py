@@ -14,13 +14,14 @@ from derivations.deriving.likelihood.ranges import Range
 from derivations.deriving.likelihood.sample import Greatest, Least, Mean, Statistic
 from derivations.errors import InputError
 from numerics.inputs import Floats, as_floats, describe_place, require_finite
-from numerics.likelihood.formulas import Kernel, Statistics, Values
+from numerics.likelihood.formulas import Kernel, Values
+from numerics.likelihood.statistics import Statistics
 
 
 class ObservationError(InputError):
     """One observation is at fault, in `row` of the sample."""
 
-    def __init__(self, sample: Floats, row: int, complaint: str) -> None:
+    def __init__(self, sample: Floats, row: Any, complaint: str) -> None:
         super().__init__(f"the value {sample[row]:.15g}{describe_place([row])} {complaint}")
         self.row, self.complaint = int(row), complaint
 
@@ -28,7 +29,9 @@ class ObservationError(InputError):
 def as_sample(values: Any) -> Floats:
     sample = as_floats(values, "the sample")
     if sample.ndim != 1 and sample.shape[1:] != (1,):
-        raise InputError(f"the sample must be one column of numbers, but its shape is {sample.shape}")
+        raise InputError(
+            f"the sample must be one column of numbers, but its shape is {sample.shape}"
+        )
     if not len(sample):
         raise InputError("the sample is empty")
     return sample.reshape(-1)
@@ -36,15 +39,19 @@ def as_sample(values: Any) -> Floats:
 
 def constants(model: Model, given: Mapping[str, float]) -> dict[Symbol, Any]:
     """The values that the derivation assumed, and those given by name."""
-    values = {symbol: np.float64(value) for symbol, value in model.known.items()}
+    values: dict[Symbol, Any] = {s: np.float64(value) for s, value in model.known.items()}
     free = {plain_name(symbol): symbol for symbol in model.constants if symbol not in model.known}
     for name, value in given.items():
         symbol = free.get(name.rstrip("_"))
         if symbol is None:
-            raise InputError(f"{name} is not one of the constants to give: {', '.join(free) or 'none'}")
+            raise InputError(
+                f"{name} is not one of the constants to give: {', '.join(free) or 'none'}"
+            )
         number = as_floats(value, name)
         if number.ndim or not np.isfinite(number) or (symbol in model.integers and number % 1):
-            raise InputError(f"{name} must be one {'whole' if symbol in model.integers else 'finite'} number")
+            raise InputError(
+                f"{name} must be one {'whole' if symbol in model.integers else 'finite'} number"
+            )
         values[symbol] = number[()]
     for condition in model.domain if given else ():
         if condition.free_symbols <= values.keys() and not meets([condition], values):
@@ -97,4 +104,8 @@ class Survey:
 
 def _fixed(side: Sequence[Any], model: Model) -> tuple[Any, ...]:
     """The parts of a support that no parameter moves."""
-    return tuple(part for part in side if not (part if isinstance(part, Basic) else part.value).has(*model.parameters))
+    return tuple(
+        part
+        for part in side
+        if not (part if isinstance(part, Basic) else part.value).has(*model.parameters)
+    )

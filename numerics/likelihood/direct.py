@@ -1,18 +1,20 @@
 """Estimates that need no search: closed forms, and one equation that has a single root."""
 
 import math
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import sympy as sp
 from sympy import Expr, Symbol
 
-from derivations.deriving.likelihood.ranges import is_inequality
+from derivations.deriving.likelihood.ranges import is_inequality, range_of
 from derivations.deriving.likelihood.sample import SIZE, Greatest, Least, Mean
 from derivations.deriving.likelihood.solution import Solution
 from numerics.inputs import Floats
-from numerics.likelihood.formulas import Kernel, SampleFormula
+from numerics.likelihood.formulas import Kernel
 from numerics.likelihood.newton import standard_errors
+from numerics.likelihood.statistics import SampleFormula
 
 Errors = dict[Symbol, float]
 
@@ -28,6 +30,7 @@ def is_direct(solution: Solution) -> bool:
         not others
         and solution.is_exponential_family
         and parameter not in model.integers
+        and range_of(parameter, model.domain).ends == (0,)
         and model.sign(parameter) > 0
         and not any(mean.has(*model.parameters) for mean in equation.atoms(Mean))
     )
@@ -94,11 +97,16 @@ def _admissible(solution: Solution) -> list[sp.Basic]:
     support that it gives holds the sample."""
     model, x = solution.model, solution.model.variable
     conditions = [
-        condition.strict if is_inequality(condition) and condition.has(*solution.regular) else condition
+        condition.strict
+        if is_inequality(condition) and condition.has(*solution.regular)
+        else condition
         for condition in model.domain
         if condition.has(*model.parameters)
     ]
-    for side, extreme, outward in [(model.support.lower, Least, -1), (model.support.upper, Greatest, 1)]:
+    for side, extreme, outward in [
+        (model.support.lower, Least, -1),
+        (model.support.upper, Greatest, 1),
+    ]:
         for end in (at for at, _ in side if at.has(*model.parameters)):
             size = sp.Add(*map(sp.Abs, sp.Add.make_args(end)))
             conditions.append(outward * (end - extreme(x, x)) >= -_ROUNDING * size)
@@ -106,7 +114,7 @@ def _admissible(solution: Solution) -> list[sp.Basic]:
 
 
 def _centred(value: Expr, x: Symbol) -> Expr:
-    """Subtract from each observation, not from their mean, which keeps the digits of a small gap."""
+    """Subtract from each observation, not from their mean, to keep the digits of a small gap."""
 
     def centre(total: Expr) -> Expr:
         means = total.atoms(Mean)
@@ -127,7 +135,8 @@ def _positive_root(equation: Kernel, values: dict[Any, Any], parameter: Symbol) 
 
     near, uphill = 0.0, math.copysign(1, score(0))
     for far in (uphill * 2.0**power for power in range(8)):
-        if uphill * score(far) < 0:
-            return np.exp(brentq(score, near, far, xtol=1e-15))
+        if uphill * score(far) < 0 <= uphill * score(near):
+            with suppress(ValueError, RuntimeError):  # The score is NaN somewhere between.
+                return np.exp(brentq(score, near, far, xtol=1e-15))
         near = far
     return np.float64(np.nan)

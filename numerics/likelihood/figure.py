@@ -9,7 +9,9 @@ from numerics.inputs import Floats
 from numerics.likelihood import Estimate, Estimator
 
 
-def save_fit(path: str, estimator: Estimator, sample: Floats, estimate: Estimate, name: str) -> None:
+def save_fit(
+    path: str, estimator: Estimator, sample: Floats, estimate: Estimate, name: str
+) -> None:
     log_likelihood = estimator.log_likelihood(sample)
 
     def along(parameter: str, value: float) -> float:

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from scipy.linalg.lapack import dsyev
 
 from numerics.inputs import Floats
 
@@ -34,36 +35,50 @@ class Climb(NamedTuple):
 
 def standard_errors(information: Floats) -> Floats | None:
     """None unless the matrix is positive definite by more than rounding, in any units."""
-    diagonal = information.diagonal()
-    if not (np.isfinite(information).all() and (diagonal > 0).all()):
+    scale = information.diagonal() ** -0.5
+    scaled = information * scale * scale[:, None]
+    if not (len(scale) and math.isfinite(scaled.sum())):
         return None
-    scale = 1 / np.sqrt(diagonal)
-    sizes, directions = np.linalg.eigh(information * scale * scale[:, None])
-    return scale * np.sqrt(directions**2 @ (1 / sizes)) if (sizes > _SINGULAR).all() else None
+    sizes, directions, _ = dsyev(scaled)  # NumPy's `eigh` costs ten times as much at this size.
+    return scale * np.sqrt(directions**2 @ (1 / sizes)) if sizes[0] > _SINGULAR else None
 
 
 def climb(surface: Surface, axes: Sequence[Axis], start: Floats, free: tuple[int, ...]) -> Climb:
     point, height = start, surface.height(start)
     if not free or height == -np.inf:
         return Climb(point, height, height > -np.inf, free, start)
-    step, previous, idle = np.zeros(len(free)), None, 0
+    is_held, previous, idle = ~np.isin(range(len(axes)), free), None, 0
+    inward = [
+        axis.lower if at == axis.upper else axis.upper for axis, at in zip(axes, start, strict=True)
+    ]
+
+    def beside(point: Floats) -> Floats:
+        """On a kink or an edge itself, even the other parameters' slopes can come out as 0 ln 0."""
+        return np.where(is_held, np.nextafter(point, inward), point)
+
     for _ in range(_STEPS):
         rate, bend = np.array([_stretch(axes[k], point[k]) for k in free]).T
-        slopes, curvatures = surface.derivatives(point)
+        slopes, curvatures = surface.derivatives(beside(point))
         slope = slopes[list(free)] * rate
         information = -curvatures[np.ix_(free, free)] * rate * rate[:, None] - np.diag(slope * bend)
         if not (np.isfinite(information).all() and np.isfinite(slope).all()):
             break
         step, errors = _uphill(slope, information), standard_errors(information)
         # On a ridge that rises for ever the steps shrink too, but the curvature keeps changing.
-        if errors is not None and previous is not None and np.abs(errors / previous - 1).max() < 0.01:
+        if (
+            errors is not None
+            and previous is not None
+            and np.abs(errors / previous - 1).max() < 0.01
+        ):
             spacing = np.minimum(2 * np.spacing(np.abs(point[list(free)])) / rate, errors / 10)
             is_short = np.abs(step) <= np.maximum(1e-5 * errors, spacing)
             if (is_short & ((np.abs(step) < 1e-3) | (bend == 0))).all():
                 return Climb(_moved(axes, point, free, step), height, True, free, start)
         previous = errors
         is_near = errors is not None and slope @ step < 1e-3
-        point, gained = _along(surface, axes, Climb(point, height, False, free, start), step, is_near)
+        point, gained = _along(
+            surface, axes, Climb(point, height, False, free, start), step, is_near
+        )
         idle = idle + 1 if gained - height <= surface.slack(height) else 0
         height = gained
         if idle > 3:
@@ -75,7 +90,7 @@ def _uphill(slope: Floats, information: Floats) -> Floats:
     """Newton's step, with each curvature taken as downward so that saddles repel."""
     scale = 1 / np.sqrt(np.maximum(np.abs(information).diagonal(), 1e-200))
     scaled = np.clip(information * scale * scale[:, None], -1e6, 1e6)
-    sizes, directions = np.linalg.eigh(scaled)
+    sizes, directions, _ = dsyev(scaled)
     return scale * (directions @ ((slope * scale) @ directions / np.maximum(np.abs(sizes), 1e-14)))
 
 
@@ -83,11 +98,15 @@ def _along(
     surface: Surface, axes: Sequence[Axis], here: Climb, step: Floats, is_near: bool
 ) -> tuple[Floats, float]:
     """The best point along the step, from among longer and shorter ones."""
-    bounded = [abs(s) for k, s in zip(here.free, step, strict=True) if _stretch(axes[k], here.point[k]) != (1, 0)]
+    bounded = [
+        abs(s)
+        for k, s in zip(here.free, step, strict=True)
+        if _stretch(axes[k], here.point[k]) != (1, 0)
+    ]
     longest = _LONGEST / max([*bounded, 1e-300])
     # Close to the peak, the gain can be smaller than the rounding in the height.
     floor = here.height - (1e-3 if is_near else 0)
-    batches = [[1], *np.split(0.25 ** np.arange(0.5, 30), [3, 9])]
+    batches: list[Any] = [[1], *np.split(0.25 ** np.arange(0.5, 30), [3, 9])]
     if not is_near and len(surface.x) <= 4096:
         batches[0] = [1, 2, 4, 0.5]
     for lengths in batches:
@@ -127,13 +146,11 @@ def _moved(axes: Sequence[Axis], point: Floats, free: Sequence[int], step: Float
 def _heading(
     axes: Sequence[Axis], start: Floats, end: Floats, free: Sequence[int]
 ) -> tuple[tuple[int, float], ...]:
-    """The parameters that ended far nearer to a limit than they began."""
-    found = []
-    for k in free:
-        limit = axes[k].upper if end[k] > start[k] else axes[k].lower
+    """The parameters that ended at a limit, or far nearer to it than they began."""
+
+    def is_running(k: int, limit: float) -> bool:
         if math.isinf(limit):
-            is_running = abs(end[k]) > 20 * abs(start[k]) or abs(end[k]) > 1e7
-        else:
-            is_running = abs(end[k] - limit) < abs(start[k] - limit) / 100
-        found += [(k, limit)] * bool(is_running)
-    return tuple(found)
+            return end[k] * limit > 0 and abs(end[k]) > 20 * abs(start[k])
+        return abs(end[k] - limit) < max(abs(start[k] - limit) / 100, 1e-15)
+
+    return tuple((k, limit) for k in free for limit in axes[k][:2] if is_running(k, limit))

@@ -79,7 +79,9 @@ class Search:
         if held and heights.max() == -np.inf:
             points, heights = self._in_the_limit(points, held)
         order = np.argsort(-heights)[: _STARTS * (len(free) > 1) + 1]
-        found = [climb(self.thin, self.axes, points[i], free) for i in order if heights[i] > -np.inf]
+        found = [
+            climb(self.thin, self.axes, points[i], free) for i in order if heights[i] > -np.inf
+        ]
         for _ in range(4 * bool(found)):
             best = max(found, key=lambda c: c.height)
             found += [climb(self.thin, self.axes, start, free) for start in self._rivals(best)]
@@ -104,7 +106,9 @@ class Search:
             points = np.tile(best.point, (len(seeds), 1))
             points[:, k] = seeds
             heights = np.r_[-np.inf, self.thin.heights(points), -np.inf]
-            summits = np.flatnonzero((heights[1:-1] > heights[:-2]) & (heights[1:-1] >= heights[2:]))
+            summits = np.flatnonzero(
+                (heights[1:-1] > heights[:-2]) & (heights[1:-1] >= heights[2:])
+            )
             summits = summits[np.argsort(-heights[summits + 1])][: 2 * _STARTS]
             yield from (points[i] for i in summits if seeds[i] != best.point[k])
 
@@ -123,10 +127,15 @@ class Search:
         margin = 0.05 * self.full.size
         chosen: list[Climb] = []
         for c in found:
-            is_new = all(not np.allclose(c.point, d.point, 1e-6, 0) and (c.is_peak or d.is_peak) for d in chosen)
+            is_new = all(
+                not np.allclose(c.point, d.point, 1e-6, 0) and (c.is_peak or d.is_peak)
+                for d in chosen
+            )
             if is_new and c.height > found[0].height - margin and len(chosen) < _STARTS:
                 chosen.append(c)
-        return [climb(self.full, self.axes, c.point if c.is_peak else c.start, c.free) for c in chosen]
+        return [
+            climb(self.full, self.axes, c.point if c.is_peak else c.start, c.free) for c in chosen
+        ]
 
     def _profile(self, near: Climb, k: int, places: Floats) -> Iterator[Climb]:
         """Hold one parameter at each place in turn; if they are many, close in on the best."""
@@ -151,13 +160,19 @@ class Search:
         best = tried[top]
         if self._whole[k]:
             far = [(tried[0], self.axes[k].lower), (tried[len(places) - 1], self.axes[k].upper)]
-            limits = [end for c, end in far if np.isinf(end) and c.height > best.height - 1e-6 * self.full.size]
+            limits = [
+                end
+                for c, end in far
+                if np.isinf(end) and c.height > best.height - 1e-6 * self.full.size
+            ]
             yield best._replace(is_peak=False, heading=((k, limits[0]),)) if limits else best
             return
         yield best
         for neighbour in places[max(top - 1, 0) : top + 2]:
             if neighbour != places[top]:
-                yield climb(self.full, self.axes, start((neighbour + places[top]) / 2, best), near.free)
+                yield climb(
+                    self.full, self.axes, start((neighbour + places[top]) / 2, best), near.free
+                )
 
 
 def _scales(surface: Surface) -> Floats:

@@ -13,7 +13,8 @@ from derivations.deriving.likelihood.ranges import Limit, Range, range_of, roots
 from derivations.deriving.likelihood.sample import slope
 from derivations.deriving.likelihood.solution import Solution, Terms
 from numerics.inputs import Floats
-from numerics.likelihood.formulas import Kernel, SampleFormula
+from numerics.likelihood.formulas import Kernel
+from numerics.likelihood.statistics import SampleFormula
 
 _CELLS = 1 << 15
 _EPSILON = np.finfo(float).eps
@@ -84,8 +85,12 @@ class Compiled:
         found = []
         for parameter in self.model.parameters:
             gaps = self.solution.kinks.get(parameter, ())
-            places = [root for gap in gaps if slope(gap, parameter) != 0 for root in roots(gap, parameter)]
-            found.append(Kernel(self.model, [p for p in places if not p.has(*self.model.parameters)]))
+            places = [
+                root for gap in gaps if slope(gap, parameter) != 0 for root in roots(gap, parameter)
+            ]
+            found.append(
+                Kernel(self.model, [p for p in places if not p.has(*self.model.parameters)])
+            )
         return found
 
 
@@ -101,7 +106,11 @@ class Surface:
 
     def at(self, x: Any, point: Sequence[Any] | Floats) -> dict[Any, Any]:
         model = self.compiled.model
-        return {**self.constants, model.variable: x, **dict(zip(model.parameters, point, strict=True))}
+        return {
+            **self.constants,
+            model.variable: x,
+            **dict(zip(model.parameters, point, strict=True)),
+        }
 
     def terms(self, x: Floats, point: Sequence[Any] | Floats) -> tuple[Any, Any, Any]:
         """Each observation's log-density, the log-prior, and the size of the rounding in one."""
@@ -165,11 +174,13 @@ class Surface:
             lower = max((at for at, _ in lows), default=-np.inf)
             upper = min((at for at, _ in highs), default=np.inf)
             excluded = [at for at, strict in (*lows, *highs) if strict]
-            closed = tuple(end for end in (lower, upper) if np.isfinite(end) and end not in excluded)
+            closed = tuple(
+                end for end in (lower, upper) if np.isfinite(end) and end not in excluded
+            )
             found.append(Axis(lower, upper, closed))
         return found
 
     def kinks(self, index: int) -> Floats:
         point = [None] * len(self.compiled.spans)
         places = self.compiled.kinks[index](self.at(self.x, point))
-        return np.unique(np.concatenate([np.ravel(place) for place in places] or [[]]))
+        return np.unique(np.concatenate([np.empty(0), *map(np.ravel, places)]))

@@ -46,7 +46,7 @@ def _errors(search: Search, top: Climb, point: Floats) -> dict[int, float]:
             return False
         beside = np.tile(top.point, (2, 1))
         beside[:, k] = np.nextafter(point[k], [-np.inf, np.inf])
-        return np.ptp(surface.heights(beside)) < 1e-3
+        return bool(np.ptp(surface.heights(beside)) < 1e-3)
 
     regular = [k for k in range(len(point)) if k in top.free or is_regular(k)]
     errors = standard_errors(surface.information(top.point)[np.ix_(regular, regular)])
@@ -84,7 +84,9 @@ def _impossible(search: Search, sample: Floats) -> InputError:
             if not np.isfinite(column).any() and np.isfinite(each).any():
                 row = np.argmax(sample == value)
                 if (column == np.inf).any():
-                    return ObservationError(sample, row, "can have infinite density, so the likelihood has no maximum")
+                    return ObservationError(
+                        sample, row, "can have infinite density, so the likelihood has no maximum"
+                    )
                 return ObservationError(sample, row, "is outside the support: its density is zero")
     model = search.full.compiled.model
     support = " and ".join(map(text, model.support.conditions(model.variable)))
@@ -98,11 +100,15 @@ def _no_peak(search: Search, climbs: Sequence[Climb]) -> str:
     top = max(climbs, key=lambda c: (bool(c.heading), c.height))
     all_equal = "; every observation is the same" * (len(search.full.x) == 1)
     if top.heading:
-        limits = (f"{_named(search, k)} → {limit:g}".replace("inf", "∞") for k, limit in top.heading)
-        return f"the likelihood has no maximum: it keeps rising as {' and '.join(limits)}{all_equal}"
+        limits = (
+            f"{_named(search, k)} → {limit:g}".replace("inf", "∞") for k, limit in top.heading
+        )
+        return (
+            f"the likelihood has no maximum: it keeps rising as {' and '.join(limits)}{all_equal}"
+        )
     return (
         f"the likelihood has no maximum that the data single out: near {_where(search, top.point)} "
-        f"it is flat in some direction, or it runs into a limit that ties parameters together{all_equal}"
+        f"it is flat in some direction, or meets a limit that ties parameters together{all_equal}"
     )
 
 

@@ -9,7 +9,7 @@
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 from sympy import Basic, Expr
 
@@ -18,7 +18,7 @@ from derivations.deriving.likelihood.page import write
 from derivations.deriving.likelihood.solution import Solution
 from derivations.deriving.likelihood.writer import Likelihood
 
-OneOrMore = str | Basic | Sequence[str | Basic]
+OneOrMore: TypeAlias = str | Basic | Sequence[str | Basic]
 
 
 def mle(

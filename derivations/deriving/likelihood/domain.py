@@ -7,14 +7,14 @@ around one good point, on which the total stays what it is there.
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, pairwise, product
-from math import inf, isinf
+from math import ceil, copysign, inf, isinf
 
 import sympy as sp
 from sympy import Basic, Expr, Symbol
 
 from derivations.deriving.likelihood.model import Model, ModelError, describe
 from derivations.deriving.likelihood.ranges import Limit, Range, roots
-from derivations.deriving.likelihood.totals import Point, Totals, parts, value_at
+from derivations.deriving.likelihood.totals import Point, Total, Totals, parts, value_at
 
 Piece = tuple[Expr, Expr]
 
@@ -23,10 +23,13 @@ def trial_points(model: Model) -> Iterator[Point]:
     """Unremarkable values that meet the stated conditions, the likeliest to suit first."""
     choices = []
     for place, symbol in enumerate(model.symbols):
-        pieces = sorted(_pieces(model, symbol), key=lambda piece: (bool(piece[0] < 0), abs(piece[0])))
-        values = [_inside(piece, place, symbol in model.integers) for piece in pieces]
-        values = [value for value in values if value is not None]
+        pieces = sorted(
+            pairwise(_cuts(model, symbol)), key=lambda piece: (bool(piece[0] < 0), abs(piece[0]))
+        )
+        values = [_inside(piece, place) for piece in pieces]
         values.append(max(values) * 3 + 2)
+        if symbol in model.integers:
+            values = sorted({float(ceil(value)) for value in values}, key=lambda n: (n < 2, abs(n)))
         own = [c for c in model.domain if c.free_symbols == {symbol}]
         values = [value for value in values if meets(own, {symbol: value})]
         choices.append([float(model.known[symbol])] if symbol in model.known else values)
@@ -45,12 +48,17 @@ def with_domain(model: Model, point: Point) -> Model:
     free = [symbol for symbol in model.symbols if symbol not in model.known]
     found = [c for symbol in free for c in scan.range(symbol).conditions(symbol)]
     support = model.support.conditions(model.variable)
-    return replace(model, conditions=tuple(dict.fromkeys([*support, *found, *model.domain, *joint])))
+    return replace(
+        model, conditions=tuple(dict.fromkeys([*support, *found, *model.domain, *joint]))
+    )
 
 
 def _ties(model: Model, point: Point) -> Iterator[Basic]:
     """A sum of several symbols that is a factor of the density keeps its sign, as b - a does."""
-    formulas = [model.density, *(pair.expr for p in model.density.atoms(sp.Piecewise) for pair in p.args)]
+    formulas = [
+        model.density,
+        *(pair.expr for p in model.density.atoms(sp.Piecewise) for pair in p.args),
+    ]
     factors = [factor for formula in formulas for factor in sp.Mul.make_args(formula)]
     for base in dict.fromkeys(factor.as_base_exp()[0] for factor in factors):
         free = base.free_symbols - model.known.keys()
@@ -62,86 +70,95 @@ def _ties(model: Model, point: Point) -> Iterator[Basic]:
 
 
 class _Scan:
+    """Moves one symbol at a time away from a point at which the formula is a density."""
+
     def __init__(self, model: Model, point: Point, joint: list[Basic]) -> None:
         self.model, self.point, self.joint, self.totals = model, point, joint, Totals(model)
         self.own = [condition for condition in model.domain if condition not in joint]
 
     def range(self, symbol: Symbol) -> Range:
-        start = self.point[symbol]
+        start = sp.Float(self.point[symbol])
         if symbol in self.model.integers:
-            return Range((Limit(sp.S.Zero, True),) * (not self._suits(symbol, -start)))
-        pieces = _pieces(self.model, symbol)
-        home = next(i for i, (lower, upper) in enumerate(pieces) if lower <= start < upper)
+            return Range((Limit(sp.S.Zero, True),) * (not self._suits(symbol, -float(start))))
+        cuts = _cuts(self.model, symbol)
+        below = [cut for cut in reversed(cuts) if cut < start]
+        # A formula in σ² alone cannot tell σ from -σ, so the positive one is meant.
         formulas = sp.Tuple(self.model.density, self.model.prior)
-        is_even = start > 0 and formulas.has(symbol) and formulas.xreplace({symbol: -symbol}) == formulas
-        below = [piece for piece in reversed(pieces[:home]) if not is_even or piece[0] >= 0]
-        run = [*self._run(symbol, below)[::-1], pieces[home], *self._run(symbol, pieces[home + 1 :])]
-        for piece in run:
-            self._refuse_leaks(symbol, piece)
-        lower, upper = (
-            () if end.is_infinite else (Limit(end, not self._suits(symbol, float(end), at_end=True)),)
-            for end in (run[0][0], run[-1][1])
-        )
-        return Range(lower, upper)
+        if start > 0 and formulas.has(symbol) and formulas.xreplace({symbol: -symbol}) == formulas:
+            below = [cut for cut in below if cut >= 0]
+        above = [cut for cut in cuts if cut > start]
+        return Range(self._limit(symbol, [start, *below]), self._limit(symbol, [start, *above]))
 
-    def _run(self, symbol: Symbol, pieces: list[Piece]) -> list[Piece]:
-        good = (self._suits(symbol, _inside(piece, 1, False)) for piece in pieces)  # type: ignore[arg-type]
-        return pieces[: next((i for i, suits in enumerate(good) if not suits), len(pieces))]
+    def _limit(self, symbol: Symbol, stops: list[Expr]) -> tuple[Limit, ...]:
+        """Go from stop to stop for as long as the formula stays a density."""
+        good, end = float(stops[0]), stops[0]
+        for near, far in pairwise(stops):
+            close, middle, *distant = _between(float(near), float(far))
+            if near != stops[0] and not self._suits(symbol, middle):
+                if self._suits(symbol, close):
+                    return (self._bisected(symbol, close, middle),)
+                break
+            for value in (close, middle, *distant):
+                total = self._total(symbol, value)
+                if total and total.value < 0:
+                    return (self._bisected(symbol, good, value),)
+                good = value
+            end = far
+        if end.is_infinite:
+            return ()
+        return (Limit(end, not self._suits(symbol, float(end), at_end=True)),)
+
+    def _bisected(self, symbol: Symbol, good: float, bad: float) -> Limit:
+        """An end that no part of the formula shows. It is known roughly, so it is left open."""
+        for _ in range(20):
+            middle = (good + bad) / 2
+            good, bad = (middle, bad) if self._suits(symbol, middle) else (good, middle)
+        return Limit(sp.Rational(f"{good:.3g}"), True)
 
     def _suits(self, symbol: Symbol, value: float, at_end: bool = False) -> bool:
         point = {**self.point, symbol: value}
         if not meets(self.own, point) or not _prior_allows(self.model, point, at_end):
             return False
         if not meets(self.joint, point):
-            return not at_end or any(_closes(c, symbol, value) for c in self.own)
+            # That rules out this point, but says nothing of the value with other companions.
+            return not at_end or any(c.is_Relational and c.has(symbol) for c in self.own)
         return self.totals(point, self.model.support, self.model.discrete).is_near(self.model.total)
 
-    def _refuse_leaks(self, symbol: Symbol, piece: Piece) -> None:
+    def _total(self, symbol: Symbol, value: float) -> Total | None:
         """A total can look constant at one point and drift far from it, as a truncated one does."""
-        if symbol not in self.model.parameters:
-            return
-        lower, upper = map(float, piece)
-        for value in _extremes(lower, upper):
-            point = {**self.point, symbol: value}
-            total = self.totals(point, self.model.support, self.model.discrete)
-            leaks = total.is_sure and total.error < 1e-8 and not total.is_near(self.model.total)
-            if leaks and meets(self.model.domain, point) and meets(self.joint, point):
-                there = (self.point, self.model.total), (point, total.value)
-                raise ModelError(describe(self.model, symbol, *there))
+        point = {**self.point, symbol: value}
+        if symbol not in self.model.parameters or not meets([*self.own, *self.joint], point):
+            return None
+        total = self.totals(point, self.model.support, self.model.discrete)
+        if total.is_sure and total.error < 1e-8 and not total.is_near(self.model.total):
+            there = (self.point, self.model.total), (point, total.value)
+            raise ModelError(describe(self.model, symbol, *there))
+        return total
 
 
-def _closes(condition: Basic, symbol: Symbol, value: float) -> bool:
-    return bool(condition.is_Relational) and value_at(condition.lhs - condition.rhs, {symbol: value}) == 0
+def _between(near: float, far: float) -> list[float]:
+    if isinf(far):
+        return [near + copysign(distance, far) for distance in (0.02, 1.5, 6, 40)]
+    return [near + (far - near) * fraction for fraction in (0.01, 0.5, 0.9, 0.998)]
 
 
-def _extremes(lower: float, upper: float) -> list[float]:
-    if isinf(lower) or isinf(upper):
-        end, outward = (upper, -1) if isinf(lower) else (lower, 1)
-        return [end + outward * distance for distance in (0.1, 5, 40)]
-    return [lower + (upper - lower) * fraction for fraction in (0.002, 0.1, 0.9)]
-
-
-def _pieces(model: Model, symbol: Symbol) -> list[Piece]:
+def _cuts(model: Model, symbol: Symbol) -> list[Expr]:
     formulas = sp.Tuple(model.density, model.prior, *model.domain).xreplace(model.known)
     places = [sp.S.Zero, *(end.xreplace(model.known) for end in model.support.ends)]
     cuts = {sp.S.Zero, sp.S.One, -sp.S.One}
     for part, place in product(parts(formulas), places):
         if (there := part.xreplace({model.variable: place})).free_symbols == {symbol}:
             cuts.update(root for root in roots(there, symbol) if root.is_real)
-    return list(pairwise([sp.S(-inf), *sorted(cuts), sp.S(inf)]))
+    return [-sp.oo, *sorted(cuts), sp.oo]
 
 
-def _inside(piece: Piece, place: int, whole: bool) -> float | None:
+def _inside(piece: Piece, place: int) -> float:
     """A value within the piece. It differs from symbol to symbol, so that none coincide."""
     lower, upper = map(float, piece)
     fraction = 0.43 + 0.3 * place / (place + 3)
     if isinf(lower) or isinf(upper):
-        reach = 3 + place if whole else 3 * fraction
-        value = upper - reach if isinf(lower) else lower + reach
-    else:
-        value = lower + (upper - lower) * fraction
-    value = float(round(value)) if whole else value
-    return value if lower < value < upper or (whole and lower < value <= upper) else None
+        return upper - 3 * fraction if isinf(lower) else lower + 3 * fraction
+    return lower + (upper - lower) * fraction
 
 
 def meets(conditions: list[Basic] | tuple[Basic, ...], point: Point) -> bool:

@@ -4,7 +4,7 @@ import sympy as sp
 from sympy import Basic, Expr, Symbol
 
 from derivations.deriving.likelihood.model import Model
-from derivations.deriving.likelihood.ranges import Range, Signs, range_of
+from derivations.deriving.likelihood.ranges import Limit, Range, Signs, range_of
 from derivations.deriving.likelihood.sample import Greatest, Least, Mean, Median, sign_of, slope
 
 
@@ -20,9 +20,9 @@ def allowed_by_data(parameter: Symbol, model: Model) -> Range:
     )
     lower, upper, others = range_of(parameter, conditions)
     names = {least: Least(x, x), greatest: Greatest(x, x)}
-    sides = ([end._replace(value=end.value.xreplace(names)) for end in s] for s in (lower, upper))
+    lower, upper = (tuple(Limit(at.xreplace(names), False) for at, _ in s) for s in (lower, upper))
     unsolved = (*others, *(c for c in model.support.others if c.has(parameter)))
-    return Range(*map(tuple, sides), unsolved)  # type: ignore[arg-type]
+    return Range(lower, upper, unsolved)
 
 
 def at_edge(parameter: Symbol, direction: int, model: Model) -> Expr | None:
@@ -34,12 +34,12 @@ def at_edge(parameter: Symbol, direction: int, model: Model) -> Expr | None:
     needed = {-1: sides[:1], 1: sides[1:], 0: sides}[direction]
     if allowed.others or not all(from_data for _, _, from_data in needed):
         return None
-    value = sum(tightest(*ends, evaluate=False) for tightest, ends, _ in needed) / len(needed)
+    value = sp.Add(*(pick(*ends, evaluate=False) for pick, ends, _ in needed)) / len(needed)
     return None if value.has(*model.parameters) else value
 
 
 def at_both_edges(log_density: Expr, model: Model) -> dict[Symbol, Expr]:
-    """Two parameters that place the support's ends, if the density gains as either end closes in."""
+    """Two parameters that place the support's ends, if closing in either end gains."""
     x, (lower, upper, others) = model.variable, model.support
     if others or model.prior != 1 or (len(lower), len(upper), len(model.moving)) != (1, 1, 2):
         return {}
@@ -51,10 +51,14 @@ def at_both_edges(log_density: Expr, model: Model) -> dict[Symbol, Expr]:
     if len(values) != 2:
         return {}
     rest = [symbol for symbol in model.symbols if symbol not in values]
-    sign = Signs((x, left, right, *rest), (x > left, x < right, left < right, *model.domain), model.known)
+    sign = Signs(
+        (x, left, right, *rest), (x > left, x < right, left < right, *model.domain), model.known
+    )
     in_ends = log_density.xreplace(values)
     if sign(slope(in_ends, left)) > 0 > sign(slope(in_ends, right)):
-        return {p: v.xreplace({left: Least(x, x), right: Greatest(x, x)}) for p, v in values.items()}
+        return {
+            p: v.xreplace({left: Least(x, x), right: Greatest(x, x)}) for p, v in values.items()
+        }
     return {}
 
 

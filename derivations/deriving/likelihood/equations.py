@@ -31,7 +31,8 @@ def only_root(score: Expr, parameter: Symbol, model: Model) -> Root | None:
         coefficient, part = term.as_independent(parameter, as_Add=False)
         coefficients[part] += coefficient
     if coefficients.keys() == {1, parameter, parameter**2}:
-        value = _positive_root(*(coefficients[parameter**k] for k in (2, 1, 0)), parameter, model)
+        a, b, c = (coefficients[parameter**power] for power in (2, 1, 0))
+        value = _positive_root(a, b, c, parameter, model)
     elif len(coefficients) == 2:
         (first, a), (second, b) = sorted(coefficients.items(), key=lambda pair: pair[0] == 1)
         ratio = with_signs(first / second, model, sp.powsimp)

@@ -1,24 +1,26 @@
-"""Turn what the user typed, in LaTeX or SymPy, into a model."""
+"""Sort a density's symbols into variable, parameters and constants, and so make a model."""
 
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import TypeAlias
 
 import sympy as sp
 from sympy import Basic, Expr, Symbol
 
-from derivations.algebra.notation import Converter, Member, latex, latex_to_text, text
+from derivations.algebra.notation import latex, latex_to_text, text
 from derivations.algebra.notation.trees import transform
 from derivations.deriving.likelihood.cases import without_zeros
 from derivations.deriving.likelihood.domain import with_domain
 from derivations.deriving.likelihood.model import Model, ModelError, plain_name
 from derivations.deriving.likelihood.ranges import conjuncts, roots
 from derivations.deriving.likelihood.support import with_support
+from derivations.deriving.likelihood.typed import read
 
 MAX_SYMBOLS = 8
 MAX_NODES = 400
 
-Name = str | Basic
+Name: TypeAlias = str | Basic
 
 _SQUARE = re.compile(r"(.+?)\s*(?:\^\s*2|\^\s*\{\s*2\s*\}|\*\*\s*2|²)")
 
@@ -30,7 +32,9 @@ def build_model(
     variable: Name | None,
     priors: Sequence[str | Expr],
 ) -> Model:
-    (formula, *prior_formulas), conditions, integers = _read([density, *priors], facts)
+    names = [_written(name) for name in (*parameters, variable or "x")]
+    stems = [square[1] if (square := _SQUARE.fullmatch(name)) else name for name in names]
+    (formula, *prior_formulas), conditions, integers = read([density, *priors], facts, stems)
     symbols = sp.Tuple(formula, *prior_formulas, *conditions).free_symbols
     if sum(1 for _ in sp.preorder_traversal(formula)) > MAX_NODES or len(symbols) > MAX_SYMBOLS + 1:
         raise ModelError(
@@ -44,74 +48,24 @@ def build_model(
     x = _variable(variable, sp.Tuple(formula, *conditions), formula, {*unknowns, *known})
     formula, support = without_zeros(formula, x)
     prior, domain = _prior(prior, x, unknowns) if priors else (prior, ())
-    conditions = conjuncts([*conditions, *support, *domain])
+    conditions = list(conjuncts([*conditions, *support, *domain]))
     if sp.false in conditions:
         raise ModelError("the assumptions contradict one another")
     points = [values for condition in conditions if (values := _listed(condition, x))]
     if points:
-        conditions += (x >= min(points[0]), x <= max(points[0]))
+        conditions += [x >= min(points[0]), x <= max(points[0])]
         integers |= {x}
-    model = Model(formula, x, unknowns, conditions, known, frozenset(integers), prior)
+    model = Model(formula, x, unknowns, tuple(conditions), known, frozenset(integers), prior)
     model = with_domain(*with_support(_checked(model)))
     return replace(model, density=_unsigned(model.density, model), prior=_unsigned(prior, model))
 
 
-def _read(
-    formulas: Sequence[str | Expr], facts: Sequence[Name]
-) -> tuple[list[Expr], list[Basic], set[Symbol]]:
-    """The formulas, their conditions and the integer symbols, all in plain real symbols."""
-    written = [fact for fact in facts if isinstance(fact, str)]
-    exprs: list[Expr] = []
-    stated: list[Basic] = [fact for fact in facts if not isinstance(fact, str)]
-    integers: set[Symbol] = set()
-    for formula in formulas:
-        if isinstance(formula, str):
-            formula, found = _read_latex(formula, written)
-            stated += found
-        elif written:
-            stated += _read_latex("1", written)[1]
-        if not isinstance(formula, Expr) or not formula.is_commutative:
-            raise ModelError(f"a density is a scalar formula, and {formula} is not")
-        exprs.append(formula)
-    everything = sp.Tuple(*exprs, *stated)
-    if foreign := everything.atoms(sp.Indexed, sp.Sum, sp.Integral, sp.core.function.AppliedUndef):
-        raise ModelError(
-            f"{text(next(sp.ordered(foreign)))} cannot stand in a density: write out a formula "
-            "in one observation, such as x"
-        )
-    plain = {s: Symbol(latex(s), real=True) for s in everything.free_symbols}
-    plain |= {number: sp.Rational(str(number)) for number in everything.atoms(sp.Float)}
-    conditions = []
-    for fact in stated:
-        if isinstance(fact, Member | sp.Contains):
-            element, where = fact.args
-            integers |= {plain[element]} if where.is_subset(sp.S.Integers) else set()
-            fact = _membership(plain[element], where)
-        conditions.append(fact.xreplace(plain))
-    for symbol in everything.free_symbols:
-        integers |= {plain[symbol]} if symbol.is_integer else set()
-        signs = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<="}
-        declared = [sign for word, sign in signs.items() if getattr(symbol, f"is_{word}")]
-        conditions += [sp.Rel(plain[symbol], 0, sign) for sign in declared[:1]]
-    return [expr.xreplace(plain) for expr in exprs], list(conjuncts(conditions)), integers
-
-
-def _read_latex(source: str, facts: Sequence[str]) -> tuple[Expr, list[Basic]]:
-    from derivations.reading import read_formula
-
-    read, convert = read_formula(source, facts), Converter()
-    integers = [Member(Symbol(name, real=True), sp.S.Integers) for name in sorted(read.integers)]
-    return convert(read.term), [*map(convert, read.facts), *integers]
-
-
-def _membership(symbol: Symbol, where: sp.Set) -> Basic:
-    if isinstance(where, sp.Interval | sp.FiniteSet | sp.Union):
-        return where.as_relational(symbol)
-    return sp.And(symbol >= where.inf, symbol <= where.sup)
+def _written(name: Name) -> str:
+    return name.strip("$ ") if isinstance(name, str) else latex(name)
 
 
 def _find(name: Name, symbols: Iterable[Symbol]) -> Symbol | None:
-    wanted = name.strip("$ ") if isinstance(name, str) else latex(name)
+    wanted = _written(name)
 
     def spellings(written: str) -> set[str]:
         return {plain_name(Symbol(written)), latex_to_text(written)}
@@ -125,8 +79,7 @@ def _parameters(
     """The parameters, and the root to put for each symbol whose square is one of them."""
     found, squares = {}, {}
     for name in names:
-        written = name if isinstance(name, str) else latex(name)
-        square = _SQUARE.fullmatch(written.strip("$ "))
+        square = _SQUARE.fullmatch(written := _written(name))
         symbol = _find(name, symbols) or (square and _find(square[1], symbols))
         if not symbol:
             there = ", ".join(sorted(map(plain_name, density.free_symbols))) or "none"

@@ -20,14 +20,18 @@ def write(solution: Solution) -> Likelihood:
 
 def _log_likelihood(w: Writer) -> None:
     model, notation, solution = w.model, w.notation, w.solution
-    w.assume([*notation.domain(model.symbols), *notation.support()])
+    w.assume([*notation.domain(), *notation.support()])
     kind = "probability mass function" if model.discrete else "density"
     if abs(model.total - 1) > 1e-6:
         kind += ", up to a factor that is free of the parameters,"
     sample = r", \dots, ".join(latex(notation.observation.base[n]) for n in (1, notation.size))
     f = sp.Function(notation.name("f", "q"))
     lead = f"The observations ${sample}$ are independent, and on this support each has the {kind}"
-    w.define(f(model.variable), model.density, lead.replace(" on this support", "", not any(model.support)))
+    w.define(
+        f(model.variable),
+        model.density,
+        lead.replace(" on this support", "", not any(model.support)),
+    )
     likelihood = Product(f(notation.observation), notation.limits)
     lead = "The likelihood is the product of the densities"
     if w.has_prior:

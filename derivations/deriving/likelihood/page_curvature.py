@@ -27,7 +27,7 @@ def maximum(w: Writer) -> None:
         test = "this is negative" if len(pairs) == 1 else "their matrix is negative definite"
         w.remark(f"A root is a maximum if {test} there, which the estimator checks on the data.")
         return
-    w.assume(w.notation.domain(solution.regular, estimated=True), "Take a sample for which")
+    w.assume(w.notation.interior(solution.regular), "Assume a sample for which")
     for pair in pairs:
         _at_estimate(w, pair)
     shape = "The second derivative is negative"

@@ -20,7 +20,9 @@ _AT_EDGE = {
 def estimates(w: Writer) -> None:
     solution, mean = w.solution, Mean(w.model.variable, w.model.variable)
     w.section("Solving for the maximum")
-    if sp.Tuple(*(stage.value for stage in solution.stages), *solution.equations.values()).has(mean):
+    if sp.Tuple(*(stage.value for stage in solution.stages), *solution.equations.values()).has(
+        mean
+    ):
         w.define(w.notation.bar, w.notation.sums(mean), "Write the sample mean as")
     for stage in solution.stages:
         lead = _root(w, stage) if stage.kind == "root" else _edge(w, stage)

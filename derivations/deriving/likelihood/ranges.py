@@ -100,7 +100,7 @@ class Signs:
         return lower + t if upper is None else (lower + upper * t) / (1 + t)
 
     def __call__(self, expr: Expr) -> int:
-        """1 or -1 if that is the sign throughout the region's interior, and 0 if that is unproved."""
+        """1 or -1 if that is the sign throughout the region's interior, or 0 if unproved."""
         if expr.is_positive or isinstance(expr, sp.exp):
             return 1
         if expr.is_Mul:
@@ -110,7 +110,9 @@ class Signs:
             return base ** abs(int(expr.exp)) if expr.exp.is_Integer else max(base, 0)
         if isinstance(expr, sp.log):
             return self(expr.args[0] - 1)
-        if isinstance(expr, sp.gamma | sp.factorial | sp.beta):
+        if isinstance(expr, sp.factorial):
+            return int(self(expr.args[0] + 1) > 0)
+        if isinstance(expr, sp.gamma | sp.beta):
             return int(all(self(argument) > 0 for argument in expr.args))
         if isinstance(expr, sp.binomial):
             return int(self(expr.args[1] + 1) > 0 and self(expr.args[0] - expr.args[1] + 1) > 0)

@@ -1,5 +1,6 @@
 """Logarithms, derivatives and averages of a formula in one observation."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 import sympy as sp
@@ -58,16 +59,19 @@ def average(expr: Expr, x: Symbol) -> Expr:
 def _primitive(product: Expr, x: Symbol) -> Iterator[Expr]:
     """The factors, with 2 mu - 2 x as -2 and x - mu, so that like means meet."""
     for factor in Mul.make_args(product):
-        if factor.is_Add and factor.has(x) and len(product.args) > 2:
+        if factor.is_Add and factor.has(x):
             content, factor = factor.primitive()
-            if factor.as_independent(x)[1].could_extract_minus_sign() and factor.free_symbols != {x}:
+            if factor.as_independent(x)[1].could_extract_minus_sign() and factor.free_symbols != {
+                x
+            }:
                 content, factor = -content, -factor
             yield content
         yield factor
 
 
 def _average_cases(expr: sp.Piecewise, x: Symbol) -> Expr:
-    total, earlier = sp.S.Zero, []
+    total = sp.S.Zero
+    earlier: list[sp.Basic] = []
     for value, where in expr.args:
         is_apart = isinstance(where, sp.Eq) and all(isinstance(c, sp.Eq) for c in earlier)
         only_here = where if is_apart else sp.And(where, *(sp.to_nnf(~c) for c in earlier))
@@ -169,10 +173,12 @@ def _is_square(factor: Expr) -> bool:
 
 
 def with_signs(expr: Expr, model: Model, rewrite: Callable[[Expr], Expr]) -> Expr:
-    """Apply a rewrite that leaves statistics and cases whole, and that knows which symbols are positive."""
+    """Apply a rewrite that knows which symbols are positive, and leaves means and cases whole."""
     signed = {
         atom: sp.Dummy(positive=True) if sign_of(atom, model) > 0 else sp.Dummy(real=True)
-        for atom in sp.ordered(expr.atoms(Statistic, Indicator, sp.Piecewise) | expr.free_symbols - {SIZE})
+        for atom in sp.ordered(
+            expr.atoms(Statistic, Indicator, sp.Piecewise) | expr.free_symbols - {SIZE}
+        )
     }
     return rewrite(expr.xreplace(signed)).xreplace({new: old for old, new in signed.items()})
 
@@ -187,6 +193,25 @@ def factored(expr: Expr, model: Model) -> Expr:
         if sign < 0 or (sign == 0 and number < 0 and pair[1].is_odd):
             pair[0], number = -pair[0], number * (-1) ** pair[1]
     return Mul(number, *(base**power for base, power in powers))
+
+
+def compact(expr: Expr, model: Model) -> Expr:
+    """A formula in x with its fractions put together, where that is shorter. Brackets such as
+    x - mu stay closed."""
+    x = model.variable
+    names: dict[Expr, Expr] = defaultdict(sp.Dummy)
+    gaps = {
+        gap: rate * names[gap / rate]
+        for gap in sp.ordered(expr.atoms(Add))
+        if (rate := slope(gap, x)).is_Rational and rate and gap.has(*model.parameters)
+    }
+    groups: dict[bool, list[Expr]] = {True: [], False: []}
+    for term in Add.make_args(expr):
+        groups[any(p.exp.is_negative and p.base.has(x) for p in term.atoms(sp.Pow))].append(term)
+    fractions = Add(*groups[True])
+    joined = sp.factor(fractions.xreplace(gaps))
+    joined = joined.xreplace({name: gap for gap, name in names.items()})
+    return Add(*groups[False], min(fractions, joined, key=sp.count_ops))
 
 
 def opened(expr: Expr, parameters: tuple[Symbol, ...], model: Model) -> Expr:

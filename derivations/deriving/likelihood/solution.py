@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from graphlib import TopologicalSorter
@@ -20,6 +22,7 @@ from derivations.deriving.likelihood.sample import (
     SIZE,
     Mean,
     average,
+    compact,
     factored,
     log_terms,
     opened,
@@ -70,7 +73,9 @@ class Solution:
         for parameter in self.model.parameters:
             if not terms.value.has(parameter) and parameter not in self.model.moving:
                 name = plain_name(parameter)
-                raise ModelError(f"the density does not depend on {name}, so no data can estimate it")
+                raise ModelError(
+                    f"the density does not depend on {name}, so no data can estimate it"
+                )
         return terms
 
     @cached_property
@@ -81,6 +86,22 @@ class Solution:
         terms = sp.Add.make_args(average(observation, self.model.variable))
         return sp.Add(*(SIZE * term for term in terms), prior)
 
+    def _gathered(self, observation: Expr, prior: Expr) -> Expr:
+        """The whole sample's derivative, with the coefficients of each mean put together."""
+        groups: dict[Expr, list[Expr]] = defaultdict(list)
+        if self.statistics is None and not observation.has(sp.Piecewise):
+            with suppress(OverBudget), limited_calls(_CALLS // 4):
+                observation = compact(observation, self.model)
+        for term in sp.Add.make_args(self._whole(observation, 0)):
+            coefficient, means = term.as_independent(Mean, as_Add=False)
+            groups[means].append(coefficient)
+        terms = [prior]
+        for means, parts in groups.items():
+            joined = factored(sp.Add(*parts), self.model) if 1 < len(parts) < 6 else sp.Add(*parts)
+            is_shorter = sp.count_ops(joined) < sp.count_ops(sp.Add(*parts)) - 1
+            terms += [joined * means] if is_shorter else [part * means for part in parts]
+        return sp.Add(*terms)
+
     @cached_property
     def objective(self) -> Expr:
         """The log-likelihood, plus the logarithm of any prior."""
@@ -89,12 +110,12 @@ class Solution:
     @cached_property
     def scores(self) -> dict[Symbol, Expr]:
         slopes = self.observation.slopes
-        return {p: self._whole(slopes[p], self.prior.slopes[p]) for p in slopes}
+        return {p: self._gathered(slopes[p], self.prior.slopes[p]) for p in slopes}
 
     @cached_property
     def curvatures(self) -> dict[Pair, Expr]:
         second = self.observation.curvatures
-        return {pair: self._whole(second[pair], self.prior.curvatures[pair]) for pair in second}
+        return {pair: self._gathered(second[pair], self.prior.curvatures[pair]) for pair in second}
 
     @cached_property
     def kinks(self) -> dict[Symbol, tuple[Expr, ...]]:
@@ -162,7 +183,9 @@ class Solution:
             direction = self.model.sign(one)
             value = edges.at_edge(parameter, direction, self.model)
             if value is not None and (direction or score == 0):
-                stages.append(Stage(parameter, value, ("flat", "rising", "falling")[direction], score))
+                stages.append(
+                    Stage(parameter, value, ("flat", "rising", "falling")[direction], score)
+                )
         if len(stages) < len(self.model.moving) and not self.kinks:
             ends = edges.at_both_edges(self.observation.value, self.model)
             return [Stage(p, value, "ends") for p, value in ends.items()] or stages
@@ -206,13 +229,17 @@ class Solution:
         if not all(edges.kinks(self.observation.value, p) for p in pair):
             return -self.observation.curvatures[pair]
         square = sp.prod(self.observation.slopes[p] for p in pair)
-        return square.replace(lambda e: e.is_Pow and e.exp == 2 and e.base.func == sp.sign, lambda _: 1)
+        return square.replace(
+            lambda e: e.is_Pow and e.exp == 2 and e.base.func == sp.sign, lambda _: 1
+        )
 
     @cached_property
     def information(self) -> dict[Pair, Expr]:
         """At the estimate, where the score equations often leave nothing of the data in it."""
         pairs = combinations_with_replacement(self.regular, 2)
-        plain = {pair: self._whole(self.observed(pair), -self.prior.curvatures[pair]) for pair in pairs}
+        plain = {
+            pair: self._whole(self.observed(pair), -self.prior.curvatures[pair]) for pair in pairs
+        }
         try:
             with limited_calls(2 * _CALLS):
                 return {pair: self._at_estimate(entry) for pair, entry in plain.items()}
@@ -227,7 +254,7 @@ class Solution:
             if entry.has(Mean) or (self.model.sign(entry) <= 0 if p == q else entry != 0):
                 return None
             if p == q:
-                found[p] = with_signs(1 / entry, self.model, sp.sqrt)
+                found[p] = _square_root(1 / entry, self.model)
         return found
 
     def _at_estimate(self, expr: Expr) -> Expr:
@@ -235,7 +262,9 @@ class Solution:
             reduced = opened(expr, self.regular, self.model)
             for mean, value in self._means_at_estimate:
                 reduced = reduced.xreplace({mean: value})
-            reduced = reduced if self.equations and reduced.has(Mean) else factored(reduced, self.model)
+            reduced = (
+                reduced if self.equations and reduced.has(Mean) else factored(reduced, self.model)
+            )
             return expr if reduced.has(Mean) else reduced
         return min(factored(expr, self.model), expr, key=sp.count_ops)
 
@@ -254,3 +283,10 @@ class Solution:
                     found.append((mean, -linear.xreplace({unknown: 0}) / rate))
                     break
         return found
+
+
+def _square_root(variance: Expr, model: Model) -> Expr:
+    """With the squares taken out, and the rest under one root."""
+    powers = (factor.as_base_exp() for factor in sp.Mul.make_args(variance))
+    out = sp.Mul(*(b ** (p / 2) for b, p in powers if p.is_even and model.sign(b) > 0))
+    return out * sp.Pow(variance / out**2, sp.S.Half, evaluate=False)

@@ -8,6 +8,7 @@ formula leaves no choice.
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, product
+from math import ceil
 from typing import NamedTuple
 
 import sympy as sp
@@ -27,6 +28,8 @@ class _Candidate(NamedTuple):
     discrete: bool
     is_guess: bool
     """Good for a hint only: it overrules a stated end, or other ranges would do as well."""
+    is_natural: bool
+    """Each end that was added is 0 or one of the formula's own, so the author may have meant it."""
 
 
 def with_support(model: Model) -> tuple[Model, Point]:
@@ -44,7 +47,7 @@ def with_support(model: Model) -> tuple[Model, Point]:
         if not total.is_sure or total.error > 1e-4 * total.value:
             continue
         if change := _change(model_there, totals, point, total):
-            complaint = complaint or change
+            complaint = complaint or (change if candidate.is_natural else None)
         elif total.is_near(1):
             return _with_closed_ends(model, model_there, totals, point), point
         elif model_there.moving == model.moving:
@@ -72,16 +75,19 @@ def _candidates(model: Model) -> Iterator[_Candidate]:
         return moves and not is_forced(side) and not (is_open and is_forced(other))
 
     for discrete in [True] if model.discrete else [False, True]:
-        sides = [(Limit(end, not discrete),) for end in ends]
-        # Past a factorial's range the terms are 0, so an endless sum would total 1 as well.
-        sides.insert(len(zeros) if discrete else 0, ())  # type: ignore[arg-type]
-        for lower, upper in product(sides, sides):
+        sides: list[tuple[Limit, ...]] = [(Limit(end, not discrete),) for end in ends]
+        # The whole line comes first, then ranges on the positive side. But past a factorial's
+        # range the terms are 0, and an endless sum would total 1 as well.
+        lowers = [*sides, ()] if discrete else [(), *sides]
+        uppers = [*sides[: len(zeros)], (), *sides[len(zeros) :]] if discrete else [(), *sides]
+        for lower, upper in sorted(product(lowers, uppers), key=lambda p: bool(p[1] and not p[0])):
             overrules = bool(stated.lower and lower or stated.upper and upper)
             is_guess = is_arbitrary(lower, upper, not (discrete or stated.upper))
             is_guess |= is_arbitrary(upper, lower, not (discrete or stated.lower))
-            if not lower or lower != upper:
-                span = Range(stated.lower + lower, stated.upper + upper, stated.others)
-                yield _Candidate(span, discrete, overrules or is_guess)
+            span = Range(stated.lower + lower, stated.upper + upper, stated.others)
+            if not {at for at, _ in span.lower} & {at for at, _ in span.upper}:
+                is_natural = all(at in (0, *zeros) for at, _ in (*lower, *upper))
+                yield _Candidate(span, discrete, overrules or is_guess, is_natural)
 
 
 def _vanishes(density: Expr, x: Expr, root: Expr) -> bool:
@@ -99,7 +105,7 @@ def _on(model: Model, candidate: _Candidate, point: Point) -> tuple[Model, Point
     if candidate.discrete:
         integers |= {model.variable, *(end for end in candidate.span.ends if end.is_Symbol)}
         whole = integers - model.known.keys()
-        point = {s: float(round(at)) if s in whole else at for s, at in point.items()}
+        point = {s: float(ceil(at)) if s in whole else at for s, at in point.items()}
     conditions = (*candidate.span.conditions(model.variable), *model.domain)
     return replace(model, conditions=conditions, integers=integers), point
 
@@ -140,7 +146,7 @@ def _refusal(model: Model, complaint: str | None) -> str:
     where = "its support" if model.support.ends else f"any range of {text(model.variable)} tried"
     return (
         f"the formula is not a density: on {where} it is negative or not real somewhere, "
-        "or it does not integrate to a finite total"
+        "or it does not integrate to 1"
     )
 
 

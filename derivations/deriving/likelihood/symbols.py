@@ -7,8 +7,10 @@ from sympy.core.symbol import Str
 from derivations.algebra.notation import Largest, Member, Smallest, Sum, Written, latex
 from derivations.algebra.notation.trees import fresh_name, transform
 from derivations.deriving.likelihood.model import Model
-from derivations.deriving.likelihood.ranges import Range, range_of
+from derivations.deriving.likelihood.ranges import Range, is_inequality, range_of
 from derivations.deriving.likelihood.sample import SIZE, Greatest, Least, Mean, Median
+
+_LISTED = 6
 
 
 class Notation:
@@ -16,6 +18,9 @@ class Notation:
         self.model = model
         self._taken = sp.Tuple(model.variable, *model.symbols)
         x = model.variable
+        if any(symbol.name.startswith(f"{x.name}_") for symbol in model.symbols):
+            # Beside a parameter x_m, a sample x_1, ..., x_N would seem to hold it.
+            x = Symbol(self.name(x.name.swapcase() if x.name.isalpha() else "X", "Y"), real=True)
         self.size = Symbol(self.name("N", "n", "M"), integer=True)
         self.index = Symbol(self.name("i", "j", "l"), integer=True, positive=True)
         self.limits = (self.index, 1, self.size)
@@ -80,36 +85,36 @@ class Notation:
 
     def support(self) -> list[Basic]:
         """What is assumed of each observation."""
-        model, (lower, upper, others) = self.model, self.model.support
-        if model.discrete and len(ends := model.support.ends) == 2 and all(e.is_Integer for e in ends):
-            whole = range(ends[0], ends[1] + 1)
-            values = [v for v in whole[:7] if sp.And(*model.support.conditions(model.variable)).subs(model.variable, v)]
-            if len(whole) < 7:
+        x, span = self.model.variable, self.model.support
+        if self.model.discrete and len(span.ends) == 2 and all(end.is_Integer for end in span.ends):
+            whole, inside = range(span.ends[0], span.ends[1] + 1), sp.And(*span.conditions(x))
+            if len(whole) <= _LISTED:
+                values = (value for value in whole if inside.subs(x, value))
                 return [Member(self.observation, sp.FiniteSet(*values))]
-        integer = [Member(self.observation, sp.S.Integers)] * model.discrete
-        return [*integer, *_between(self.observation, Range(lower, upper)), *map(self.each, others)]
+        integer = [Member(self.observation, sp.S.Integers)] * self.model.discrete
+        return [*integer, *_between(self.observation, span), *map(self.each, span.others)]
 
-    def domain(self, symbols: tuple[Symbol, ...], *, estimated: bool = False) -> list[Basic]:
-        """The symbols' ranges, less any closed end at which the page's logarithms fail."""
-        facts, conditions = [], self.model.domain
-        for symbol in symbols:
-            name = self.hats[symbol] if estimated else symbol
+    def domain(self) -> list[Basic]:
+        """What is assumed of each parameter and constant."""
+        model, conditions = self.model, self.model.domain
+        facts: list[Basic] = []
+        for symbol in (symbol for symbol in model.symbols if symbol not in model.known):
             span = range_of(symbol, conditions)
-            conditions = tuple(c for c in conditions if not c.has(symbol))
-            if symbol in self.model.known:
-                facts.append(sp.Eq(symbol, self.model.known[symbol]))
-                continue
-            facts += [Member(name, sp.S.Integers)] * (symbol in self.model.integers)
-            show = self.at_estimate if estimated else lambda expr: expr
-            lower, upper = (tuple(end._replace(value=show(end.value), strict=end.strict or estimated) for end in side) for side in span[:2])
-            facts += [*_between(name, Range(lower, upper)), *map(show, span.others)]
-        return facts
+            conditions = tuple(condition for condition in conditions if not condition.has(symbol))
+            facts += [Member(symbol, sp.S.Integers)] * (symbol in model.integers)
+            facts += [*_between(symbol, span), *span.others]
+        return [*facts, *(sp.Eq(symbol, value) for symbol, value in model.known.items())]
+
+    def interior(self, parameters: tuple[Symbol, ...]) -> list[Basic]:
+        """That the estimates are inside the domain, and off its edges."""
+        limits = (c for p in parameters for c in range_of(p, self.model.domain).conditions(p))
+        return [self.at_estimate(c.strict) for c in dict.fromkeys(limits) if is_inequality(c)]
 
 
 def _between(name: Expr, span: Range) -> list[Basic]:
     """The limits as conditions, with a lower and an upper one joined as in 0 < p < 1."""
     if not (span.lower and span.upper):
-        return [sp.Rel(name, at, sign + "=" * (not strict), evaluate=False) for sign, side in zip("><", span[:2], strict=True) for at, strict in side]
+        return list(Range(span.lower, span.upper).conditions(name))
     (low, low_strict), (high, high_strict) = span.lower[0], span.upper[0]
     signs = ["<" if strict else r"\le" for strict in (low_strict, high_strict)]
     joined = Written(Str(f"{latex(low)} {signs[0]} {latex(name)} {signs[1]} {latex(high)}"))

@@ -29,7 +29,7 @@ _xlogy, _gammaln, _gammasgn, _signum = map(sp.Function, _CALLS)
 
 
 class Total(NamedTuple):
-    """The value is NaN if the formula is negative or not real somewhere on the range."""
+    """The value is -inf if the formula is negative somewhere, and NaN if it is not real."""
 
     value: float
     error: float
@@ -50,6 +50,8 @@ def parts(expr: Basic) -> list[Expr]:
             found.append(node.lhs - node.rhs)
         elif isinstance(node, sp.binomial):
             found += [node.args[1], node.args[0] - node.args[1]]
+        elif isinstance(node, sp.Tuple):
+            found += node.args
         elif node.is_Pow:
             found.append(node.base)
         elif node.is_Mul or isinstance(node, sp.log | sp.Abs | sp.gamma | sp.factorial | sp.beta):
@@ -68,7 +70,9 @@ class Totals:
     def __init__(self, model: Model) -> None:
         x, self._symbols = model.variable, model.symbols
         inside = sp.And(*model.support.others)
-        landmarks = {root for part in parts(sp.Tuple(model.density, inside)) for root in roots(part, x)}
+        landmarks = {
+            root for part in parts(sp.Tuple(model.density, inside)) for root in roots(part, x)
+        }
         # SymPy's own dummies would carry the user's names into the source that it runs.
         slots = {s: Symbol(f"a{i}", real=True) for i, s in enumerate((x, *self._symbols))}
         formulas = sp.Tuple(*_size_and_sign(model.density), inside).xreplace(slots)
@@ -95,20 +99,23 @@ class Totals:
         with np.errstate(all="ignore"):
             return self._density(np.array([x]), [point[symbol] for symbol in self._symbols])[0]
 
-    def _density(self, x: np.ndarray, values: list[Any]) -> np.ndarray:
+    def _density(self, x: np.ndarray, values: list[Any], has_poles: bool = True) -> np.ndarray:
         try:
             size, sign, inside = self._formulas(*np.broadcast_arrays(x, *values))
         except NameError as error:
-            raise ModelError(f"the density uses {error.name}, which has no numerical form") from None
+            raise ModelError(
+                f"the density uses {error.name}, which has no numerical form"
+            ) from None
         density = np.where(inside & (size != -np.inf), np.real(sign * np.exp(size)), 0 * x)
         # Far out, and at a pole, NaN or infinity is the fault of floating point.
-        excused = (np.abs(x) > 50) | (np.abs(x) < 1e-6) | np.isinf(density)
+        excused = (np.abs(x) > 50) | has_poles & ((np.abs(x) < 1e-6) | np.isinf(density))
         density[excused & ~np.isfinite(density)] = 0
-        return np.where(density < -1e-300, np.nan, density)
+        return np.where(density < -1e-300, -np.inf, density)
 
     def _sum(self, values: list[Any], first: float, last: float) -> Total:
         if last - first <= 2 * _TERMS:
-            return Total(self._density(np.arange(first, last + 1), values).sum(), 0)
+            x = np.arange(first, last + 1)
+            return Total(self._density(x, values, has_poles=False).sum(), 0)
         if np.isinf(first) and np.isinf(last):
             halves = self._sum(values, first, -1), self._sum(values, 0, last)
             return Total(*np.sum(halves, axis=0))
@@ -121,7 +128,9 @@ class Totals:
         marks = [0.0, *np.real(self._landmarks(*values))]
         for _ in range(4):
             cuts = [lower, *sorted({mark for mark in marks if lower < mark < upper}), upper]
-            x, weights = np.stack([_nodes(*piece) for piece in zip(cuts, cuts[1:], strict=False)], 1)
+            x, weights = np.stack(
+                [_nodes(*piece) for piece in zip(cuts, cuts[1:], strict=False)], 1
+            )
             terms = self._density(x, values) * weights
             value = terms.sum()
             # Half the nodes give a second opinion; the factor allows for mass lost at a pole.

@@ -1,0 +1,120 @@
+"""Read densities and facts, typed in LaTeX or built in SymPy, into plain real symbols."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import sympy as sp
+from sympy import Basic, Expr, Symbol
+from sympy.core.function import AppliedUndef
+
+from derivations.algebra.notation import Converter, Member, latex, text
+from derivations.deriving.likelihood.model import ModelError
+from derivations.deriving.likelihood.ranges import conjuncts
+
+_TOKEN = re.compile(
+    r"(?P<opens>\\begin|[({\[])|(?P<closes>\\end|[)}\]])|\\[,;]"
+    r"|(?P<parts>(?:(?:[,;]|\\q?quad|\\text\s*\{\s*(?:for|if|where)\s*\}|\bfor\b)(?:\s|\\[ ,;])*)+)"
+)
+_UNIT_STEP = re.compile(r"(?<![\\A-Za-z_])(?:[UH]\(([^()]*)\)|u\((\w)\))")
+_SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<="}
+
+
+class Typed(NamedTuple):
+    formulas: list[Expr]
+    conditions: list[Basic]
+    integers: set[Symbol]
+
+
+def read(formulas: Sequence[str | Expr], facts: Sequence[str | Basic], names: list[str]) -> Typed:
+    """`names` are those of the parameters and the variable, which a formula may not mention."""
+    exprs, written = [], [fact for fact in facts if isinstance(fact, str)]
+    for formula in formulas:
+        if isinstance(formula, str):
+            source, *rest = _parts(formula)
+            formula, written = _read_formula(source, names), written + rest
+        if not isinstance(formula, Expr) or not formula.is_commutative:
+            raise ModelError(f"a density is a scalar formula, and {formula} is not")
+        exprs.append(formula)
+    stated = [fact for fact in facts if not isinstance(fact, str)]
+    if written:
+        stated += _read_facts(written, [*map(latex, _leaves(sp.Tuple(*exprs))), *names])
+    return _in_plain_symbols(exprs, stated)
+
+
+def _parts(source: str) -> Iterator[str]:
+    r"""The formula, and the conditions that follow it as in "e^{-x}, \quad x > 0"."""
+    source, depth = source.strip().strip("$").rstrip(".,"), 0
+    for token in _TOKEN.finditer(source):
+        depth += bool(token["opens"]) - bool(token["closes"])
+        if token["parts"] and not depth:
+            return iter([source[: token.start()], source[token.end() :]])
+    return iter([source])
+
+
+def _read_formula(source: str, names: list[str]) -> Expr:
+    from derivations.reading import read_formula
+
+    source = _UNIT_STEP.sub(lambda step: rf"\mathbb{{1}}[{step[1] or step[2]} \ge 0]", source)
+    return Converter()(read_formula(source).term)
+
+
+def _read_facts(facts: list[str], names: list[str]) -> list[Basic]:
+    """Facts are read apart from the density, which would add its conventions to what was said."""
+    from derivations.reading import read_formula
+
+    found, convert = read_formula(" + ".join(names), facts), Converter()
+    whole = (Member(Symbol(name, real=True), sp.S.Integers) for name in sorted(found.integers))
+    return [*map(convert, found.facts), *whole]
+
+
+def _leaves(expr: Basic) -> list[Expr]:
+    """The symbols, with x_m as one of them."""
+    entries = expr.atoms(sp.Indexed)
+    rest = expr.xreplace({entry: sp.Dummy() for entry in entries}).free_symbols
+    return list(sp.ordered(entries | {s for s in rest if not isinstance(s, sp.Dummy)}))
+
+
+def _plain(leaf: Expr, leaves: Sequence[Expr]) -> Symbol:
+    if not isinstance(leaf, sp.Indexed):
+        return Symbol(latex(leaf), real=True)
+    stem = latex(leaf.base.label)
+    label = ",".join(latex(index).rstrip("'") for index in leaf.indices)
+    is_sample = label in ("i", "j", "n") and stem not in map(latex, leaves)
+    return Symbol(stem if is_sample else f"{stem}_{{{label}}}", real=True)
+
+
+def _in_plain_symbols(exprs: list[Expr], stated: list[Basic]) -> Typed:
+    """What a symbol declares of itself becomes a condition, which SymPy cannot then act on."""
+    formulas = sp.Tuple(*exprs)
+    if foreign := formulas.atoms(sp.Sum, sp.Product, sp.Integral, sp.Derivative, AppliedUndef):
+        raise ModelError(
+            f"{text(next(sp.ordered(foreign)))} cannot stand in a density: write out a formula "
+            "in one observation, such as x"
+        )
+    if formulas.has(sp.nan, sp.zoo, sp.I):
+        raise ModelError("the formula has no real value")
+    entries = sp.Tuple(formulas, *stated).atoms(sp.Indexed)
+    indices = {index for entry in entries for index in entry.indices} - set(_leaves(formulas))
+    stated = [fact for fact in stated if not indices.issuperset(_leaves(fact)) or fact == sp.false]
+    leaves = _leaves(everything := sp.Tuple(formulas, *stated))
+    plain = {leaf: _plain(leaf, leaves) for leaf in leaves}
+    plain |= {number: sp.Rational(str(number)) for number in everything.atoms(sp.Float)}
+    conditions, integers = [], {plain[leaf] for leaf in leaves if leaf.is_integer}
+    for fact in stated:
+        if isinstance(fact, Member | sp.Contains):
+            element, where = fact.args[0].xreplace(plain), fact.args[1]
+            integers |= {element} if where.is_subset(sp.S.Integers) else set()
+            is_listed = isinstance(where, sp.Interval | sp.FiniteSet | sp.Union)
+            fact = (
+                where.as_relational(element)
+                if is_listed
+                else (element >= where.inf) & (element <= where.sup)
+            )
+        if not (fact.is_Relational or fact.is_Boolean):
+            raise ModelError(f"{text(fact)} is not a condition")
+        conditions.append(fact.xreplace(plain))
+    for leaf in leaves:
+        declared = [sign for word, sign in _SIGNS.items() if getattr(leaf, f"is_{word}")]
+        conditions += [sp.Rel(plain[leaf], 0, sign) for sign in declared[:1]]
+    return Typed(list(formulas.xreplace(plain)), list(conjuncts(conditions)), integers)
