@@ -69,9 +69,8 @@ def signed_distance() -> Derivation:
 
 
 def _with_distance(title: str, summary: str) -> Derivation:
-    return _with_plane(title, summary).define(
-        *signed_distance().definitions[0].args, "Define the signed distance"
-    )
+    formula = signed_distance().definitions[0].rhs
+    return _with_plane(title, summary).define(distance(x), formula, "Define the signed distance")
 
 
 def origin_distance() -> Derivation:

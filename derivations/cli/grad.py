@@ -1,21 +1,21 @@
-"""Derive the gradient of a loss, step by step."""
+"""`derive grad`: the gradient of a loss, step by step."""
 
 from argparse import ArgumentParser, Namespace
 
 from derivations.cli.output import emit
+from derivations.rendering import FORMATS
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    from derivations.rendering import FORMATS
-
-    parser.add_argument("expression", help=r"the loss in LaTeX, such as '\|Xw - y\|^2'")
+    parser.add_argument(
+        "expression", metavar="EXPRESSION", help=r"the loss in LaTeX, such as '\|Xw - y\|^2'"
+    )
     parser.add_argument(
         "--wrt",
         required=True,
-        nargs="+",
-        action="extend",
+        action="append",
         metavar="NAME",
-        help="the scalar, vector or matrix to differentiate in",
+        help="the scalar, vector or matrix to differentiate in; repeat it for several",
     )
     parser.add_argument(
         "--assume",
@@ -30,21 +30,28 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--format",
         choices=[*FORMATS, "python"],
         default="text",
-        help="python is standalone NumPy source (default: text)",
+        help="python is standalone NumPy source",
     )
 
 
 def run(arguments: Namespace) -> int:
+    from derivations.checking.report import Verdict
     from derivations.deriving.gradients import gradient
-    from derivations.rendering import render
-    from numerics.vectorised import source
+    from derivations.rendering import judge, render
 
-    derivation = gradient(
-        arguments.expression, arguments.wrt, assume=arguments.assume, hessian=arguments.hessian
-    )
+    given = arguments.expression, arguments.wrt
+    derivation = gradient(*given, assume=arguments.assume, hessian=arguments.hessian)
     if arguments.format == "python":
+        from numerics.vectorised import source
+
         emit(source(derivation), "python")
-    else:
-        example = source(derivation) if arguments.format == "ipynb" else ""
-        emit(render(derivation, arguments.format, example=example), arguments.format)
-    return 0
+        return 0
+    usage = ""
+    if arguments.format == "ipynb":
+        from numerics.exhibits.examples import example
+
+        options = f"assume={arguments.assume!r}, hessian={arguments.hessian}"
+        call = f"derivations.gradient({given[0]!r}, {given[1]!r}, {options})"
+        usage = example(derivation, "import derivations", call)
+    emit(render(derivation, arguments.format, example=usage), arguments.format)
+    return int(judge(derivation).report.counts[Verdict.REFUTED] > 0)

@@ -61,9 +61,8 @@ class Problem:
                 if isinstance(leaf, Array) and len(indices) == sum(n != 1 for n in leaf.shape):
                     return leaf[tuple(indices)]
         names = sorted({_spelling(name_of(leaf)) for leaf in found if not leaf.is_integer})
-        raise InputError(
-            f"the formula does not depend on {typed}; its variables are {', '.join(names) or 'none'}"
-        )
+        listed = ", ".join(names) or "none"
+        raise InputError(f"the formula does not depend on {typed}; its variables are {listed}")
 
     def with_entries_of(self, variable: Any) -> Problem:
         """Beside a sum over z_k, a lone z_c is an entry of z too, and no symbol of its own."""

@@ -6,6 +6,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from importlib import import_module
+from keyword import iskeyword
 from math import isfinite
 from typing import Any
 
@@ -21,6 +22,8 @@ from numerics.vectorised.conditions import tests
 from numerics.vectorised.layout import Layout
 from numerics.vectorised.lowering import Lowering
 from numerics.vectorised.tensors import CodePrinter, shared_parts
+
+_FLOAT = np.dtype(float)
 
 
 def function(derivation: Derivation, *names: str) -> Function:
@@ -80,9 +83,7 @@ class Function:
         facts = tests(derivation.assumptions, self._layout)
         self._facts = list(facts)
         self._test = _lambdified(slots, list(facts.values())) if facts else None
-        self._is_entrywise = not any(a.lengths for a in arguments) and not sp.Tuple(*results).has(
-            Indexing
-        )
+        self._is_entrywise = not (any(a.lengths for a in arguments) or results.has(Indexing))
         self._checked = lru_cache(maxsize=64)(self._check_shapes)
 
     def __getattr__(self, name: str) -> Function:
@@ -95,36 +96,39 @@ class Function:
         return f"<function {', '.join(self._names)}({', '.join(self.arguments)})>"
 
     def __call__(self, *values: Any, **named: Any) -> Any:
+        # An optimiser calls this thousands of times, so the usual path is kept free of calls.
         if named or len(values) != len(self.arguments):
             values = self._bound(values, named)
-        arrays = [
-            value if type(value) is np.ndarray and value.dtype == float else as_floats(value, name)
-            for value, name in zip(values, self.arguments, strict=True)
-        ]
-        shape = self._checked(*[array.shape for array in arrays])
-        is_flat = not self._is_entrywise and bool(arrays) and shape != arrays[0].shape
-        if is_flat:
-            arrays[0] = arrays[0].reshape(shape)
-        results = self._evaluate(arrays)
-        if self._is_entrywise:
-            results = [_spread(result, shape) for result in results]
-        elif is_flat:
-            results = [r.ravel() if np.shape(r) == shape else r for r in results]
+        arrays: list[Any] = []
+        shapes = []
+        for value in values:
+            if type(value) is float:
+                value = np.float64(value)
+            elif type(value) is not np.ndarray or value.dtype is not _FLOAT:
+                value = as_floats(value, self.arguments[len(arrays)])
+            arrays.append(value)
+            shapes.append(value.shape)
+        shape = self._checked(*shapes)
+        if shape is None:
+            results = self._evaluate(arrays)
+        elif self._is_entrywise:
+            results = [_spread(result, shape) for result in self._evaluate(arrays)]
+        else:
+            results = self._evaluate([arrays[0].reshape(shape), *arrays[1:]])
+            results = [r.ravel() if getattr(r, "shape", None) == shape else r for r in results]
         return results[0] if len(results) == 1 else tuple(results)
 
     def _bound(self, values: Any, named: dict[str, Any]) -> tuple[Any, ...]:
-        named = {
-            f"{k}_" if k not in self.arguments and f"{k}_" in self.arguments else k: v
-            for k, v in named.items()
-        }
+        named = {name + "_" * iskeyword(name): value for name, value in named.items()}
         try:
             return self.__signature__.bind(*values, **named).args
         except TypeError as error:
             raise InputError(f"{error}; the arguments are {', '.join(self.arguments)}") from None
 
-    def _check_shapes(self, *shapes: tuple[int, ...]) -> tuple[int, ...]:
+    def _check_shapes(self, *shapes: tuple[int, ...]) -> tuple[int, ...] | None:
+        """The shape that scalar formulas broadcast to, or that of a matrix passed flat."""
         if not self._is_entrywise:
-            return self._layout.check(shapes) if shapes else ()
+            return shape if shapes and (shape := self._layout.check(shapes)) != shapes[0] else None
         try:
             return np.broadcast_shapes(*shapes)
         except ValueError:
@@ -145,30 +149,31 @@ class Function:
         except np.linalg.LinAlgError:
             raise InputError("a matrix that the formula inverts is singular") from None
         # Reading the data twice would double the time, so a bad value is sought by its effect.
-        if not all(map(_is_finite, results)):
-            self._require_finite(arrays)
+        for result in results:
+            if not (isfinite(result) if type(result) is np.float64 else _is_finite(result)):
+                self._require_finite(arrays)
         return results
 
     def _require_finite(self, arrays: list[Any], most_axes: int = 64) -> None:
         for array, name in zip(arrays, self.arguments, strict=True):
-            if array.ndim <= most_axes:
+            if array.ndim <= most_axes and not _is_finite(array):
                 require_finite(array, name)
 
 
-def _is_finite(result: Any) -> bool:
-    if type(result) is tuple:
-        return all(map(_is_finite, result))
-    return isfinite(result.sum() if type(result) is np.ndarray else result)
+def _is_finite(value: Any) -> bool:
+    """False may be an overflow of the total, so it calls for a closer look."""
+    if type(value) is not np.ndarray:
+        return all(map(_is_finite, value)) if type(value) is tuple else isfinite(value)
+    if value.ndim == 1 and len(value) < 32:
+        return isfinite(sum(value.tolist()))
+    return isfinite(np.vdot(value, value))
 
 
 def _spread(result: Any, shape: tuple[int, ...]) -> Any:
     """A result that is constant in an argument still has that argument's shape."""
     result = np.asarray(result, dtype=float)
-    return (
-        result[()]
-        if result.ndim >= len(shape) and result.shape[result.ndim - len(shape) :] == shape
-        else result + np.zeros(shape)
-    )
+    is_whole = result.shape[max(0, result.ndim - len(shape)) :] == shape
+    return result[()] if is_whole else result + np.zeros(shape)
 
 
 def _lambdified(slots: Sequence[Any], bodies: Sequence[Any]) -> Callable[..., Any]:

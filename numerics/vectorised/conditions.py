@@ -49,7 +49,8 @@ def _test(fact: Any, layout: Layout) -> Any:
         part.is_commutative for r in condition.atoms(sp.Rel) for part in r.args
     ):
         return None
-    lowering, axes = Lowering(layout), {}
+    lowering = Lowering(layout)
+    axes: dict[Any, Any] = {}
     for leaf in leaves(condition):
         if not leaf.is_Symbol and family(leaf) in layout.arguments:
             spans = zip(leaf.indices, layout.arguments[family(leaf)].axes, strict=False)

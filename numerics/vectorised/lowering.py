@@ -7,7 +7,6 @@ with named axes. So `stabilise` sees each formula whole, and sums become matrix 
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
 from typing import Any
 
 import sympy as sp
@@ -23,33 +22,21 @@ from derivations.algebra.notation import (
     leaves,
     shape,
 )
+from derivations.algebra.notation.lifting import outer_bounds
 from derivations.algebra.notation.nodes import ForEach, Indexing
-from derivations.algebra.notation.trees import family, substitute
+from derivations.algebra.notation.trees import substitute
 from derivations.errors import InputError
-from numerics.compile import lower
-from numerics.stable import stabilise
-from numerics.vectorised.layout import Layout
 from numerics.vectorised.tensors import (
     INVERSE,
-    Run,
     Tensor,
     code,
-    contract,
     is_view,
-    selected,
-    union,
     without_repeats,
 )
+from numerics.vectorised.workspace import Workspace
 
 
-class Lowering:
-    def __init__(self, layout: Layout, shift_exponentials: bool = False) -> None:
-        self.layout, self.shift_exponentials = layout, shift_exponentials
-        self.tensors: dict[Symbol, Tensor] = {}
-        self.ranges: dict[Any, tuple[Any, Any]] = {}
-        self.shifts: set[Symbol] = set()
-        self.branches = False
-
+class Lowering(Workspace):
     def result(self, expr: Any) -> Any:
         """Code for a whole scalar, vector or matrix, or a tuple of them."""
         if isinstance(expr, sp.Tuple):
@@ -71,53 +58,22 @@ class Lowering:
 
     def condition(self, fact: Any) -> Any:
         """Code for whether a fact holds of every entry."""
-        return code("numpy.all({})", self._tensor(self._entry(fact), stable=False).code)
-
-    def axis(self, last: Any, first: Any = 1) -> Any:
-        if last == 1 == first:
-            return None
-        self.ranges[axis := Dummy(integer=True)] = (S(first), last)
-        return axis
+        test = self._tensor(self._entry(fact), stable=False)
+        return code("numpy.all({})", test.code) if test.axes or not self.layout.sizes else test.code
 
     def _opened(self, node: Any) -> tuple[Any, Any]:
         """An indexed body in terms of a new axis, and that axis."""
         index, first, last = node.args[1]
-        if (first + last).has(*self.ranges):
+        bounds, axis = outer_bounds(first, last, self.ranges), Dummy(integer=True)
+        self.ranges[axis] = bounds
+        body = substitute(node.args[0], {index: axis})
+        if bounds == (first, last):
+            return body, axis
+        if not isinstance(node, Sum):
             raise InputError(f"the limits of {latex(node)} vary, which has no vectorised form")
-        self.ranges[axis := Dummy(integer=True)] = (first, last)
-        return substitute(node.args[0], {index: axis}), axis
-
-    def _named(self, tensor: Tensor, **traits: Any) -> Symbol:
-        for symbol, known in self.tensors.items():
-            if known == tensor:
-                return symbol
-        symbol = Symbol(f"t{len(self.tensors):04}", real=True, **traits)
-        self.tensors[symbol] = tensor
-        return symbol
-
-    def _tensor(self, formula: Any, stable: bool = True) -> Tensor:
-        parts = {s: self.tensors[s] for s in sorted(formula.free_symbols, key=str)}
-        axes = union(parts.values())
-        formula = lower(stabilise(formula)) if stable else formula
-        return Tensor(formula.xreplace({s: part.along(axes) for s, part in parts.items()}), axes)
-
-    def _number(self, size: Any) -> Any:
-        value = self._tensor(self._entry(S(size))).code
-        return value if S(size).free_symbols <= self.layout.sizes.keys() else code("int({})", value)
-
-    def _length(self, axis: Any) -> Any:
-        return self.ranges[axis][1] - self.ranges[axis][0] + 1
-
-    def _full(self, formula: Any, axes: Sequence[Any]) -> Any:
-        tensor = self._tensor(formula)
-        if set(tensor.axes) == set(axes):
-            return tensor.along(axes)
-        lengths = [self._number(self._length(axis)) for axis in axes]
-        template = f"numpy.full(({'{}, ' * len(axes)}), {{}}, float)"
-        return code(template, *lengths, tensor.along(axes))
+        return Indicator(sp.And(axis >= first, axis <= last)) * body, axis
 
     def _entry(self, node: Any, row: Any = None, column: Any = None) -> Any:
-        """The formula for a scalar, or for the entry of an array at two axes."""
         if isinstance(node, Symbol):
             return self._symbol(node)
         if isinstance(node, Indexed | arrays.Array):
@@ -149,54 +105,6 @@ class Lowering:
         args = [self._entry(arg, row, column) for arg in node.args]
         return node.func(*args) if args else node
 
-    def _chosen(self, cases: Sequence[Any], otherwise: Any = S.NaN) -> Any:
-        """The first value whose condition holds."""
-        self.branches = True
-        for value, where in reversed(cases):
-            if where in (S.true, S.false):
-                otherwise = value if where else otherwise
-                continue
-            parts = [self._tensor(where, stable=False), *map(self._tensor, (value, otherwise))]
-            axes = union(parts)
-            codes = [part.along(axes) for part in parts]
-            is_plain = (value, otherwise) == (1, 0)
-            template = "numpy.asarray({}, float)" if is_plain else "numpy.where({}, {}, {})"
-            otherwise = self._named(Tensor(code(template, *codes[: 1 if is_plain else 3]), axes))
-        return otherwise
-
-    def _symbol(self, symbol: Symbol) -> Any:
-        if symbol in self.ranges:
-            first, last = self.ranges[symbol]
-            steps = code(
-                "numpy.arange({}, {}, dtype=float)", self._number(first), self._number(last + 1)
-            )
-            return self._named(Tensor(steps, (symbol,)))
-        if symbol in self.layout.sizes:
-            owner, place, offset = self.layout.sizes[symbol]
-            length = code(f"{{}}.shape[{place}]", self.layout.arguments[owner].slot)
-            return self._named(Tensor(length), positive=True) - offset
-        return self._data(symbol, [])
-
-    def _data(self, leaf: Any, indices: list[Any]) -> Any:
-        argument = self.layout.arguments[family(leaf)]
-        places = [(i, span) for i, span in zip(indices, argument.axes, strict=True) if span]
-        tensor = selected(argument.slot, [self._selection(*place) for place in places])
-        signs = ("positive", "nonnegative") if leaf.is_commutative else ()
-        return self._named(tensor, **{s: True for s in signs if getattr(leaf, f"is_{s}")})
-
-    def _selection(self, index: Any, span: Any) -> int | Run | Tensor:
-        """The places along one axis of an argument that an index reads, counted from 0."""
-        (shift, axis), (first, last) = index.as_coeff_Add(), span
-        if axis == 0 and (shift - first).is_Integer:
-            return int(shift - first)
-        if axis in self.ranges:
-            low, high = (end + shift for end in self.ranges[axis])
-            if (low, high) == (first, last):
-                return Run(axis)
-            if not ((low - first).is_negative or (high - last).is_positive):
-                return Run(axis, (self._number(low - first), self._number(high - first + 1)))
-        return self._tensor(self._entry(index - first))
-
     def _indexing(self, node: Any, row: Any, column: Any) -> Any:
         body, axis = self._opened(node)
         if isinstance(node, Sum):
@@ -205,12 +113,6 @@ class Lowering:
         return self._reduced(
             self._entry(body), [axis], {Product: "prod", Largest: "max"}.get(type(node), "min")
         )
-
-    def _reduced(self, formula: Any, axes: list[Any], method: str) -> Any:
-        if method == "prod" and formula.is_positive:
-            return exp(self._summed([sp.log(formula)], axes))
-        every = [*dict.fromkeys([*self._tensor(formula).axes, *axes])]
-        return self._named(Tensor(self._full(formula, every), tuple(every)).reduced(method, axes))
 
     def _factors(
         self, node: Any, row: Any, column: Any, *summed: Any
@@ -230,38 +132,6 @@ class Lowering:
 
     def _vector(self, vector: Any, axis: Any) -> Any:
         return self._entry(vector, *((axis, None) if shape(vector)[1] == 1 else (None, axis)))
-
-    def _summed(self, formulas: list[Any], axes: list[Any]) -> Any:
-        def varies(part: Any) -> bool:
-            return any(axis in self.tensors[s].axes for s in part.free_symbols for axis in axes)
-
-        parts = Mul.make_args(Mul(*formulas))
-        outside = Mul(*(part for part in parts if not varies(part)))
-        inside = [part for part in parts if varies(part)]
-        used = union(self.tensors[s] for part in inside for s in part.free_symbols)
-        outside *= Mul(*(self._entry(self._length(axis)) for axis in axes if axis not in used))
-        if not inside:
-            return outside
-        # Factors that can overflow stay in one formula; the rest are left to BLAS.
-        curved = Mul(*(p for p in inside if p.atoms(sp.Function) or not p.is_polynomial()))
-        plain = [p for p in inside if not p.atoms(sp.Function) and p.is_polynomial()]
-        is_positive = all(part.is_positive for part in inside) or None
-        if (shift := self._shift(curved, axes)) is not None:
-            curved, outside = sp.powsimp(curved * exp(-shift), combine="exp"), outside * exp(shift)
-        plain = [base for p in plain for base in ([p.base] * 2 if p.is_Pow and p.exp == 2 else [p])]
-        tensors = [self._tensor(part) for part in (curved, *plain) if part != 1]
-        return outside * self._named(contract(tensors, set(axes)), positive=is_positive)
-
-    def _shift(self, curved: Any, axes: list[Any]) -> Any:
-        """The largest exponent in a sum of exponentials, which is taken out to avoid overflow."""
-        exponent = Add(*(part.exp for part in Mul.make_args(curved) if isinstance(part, exp)))
-        rest = [part for part in Mul.make_args(curved) if not isinstance(part, exp)]
-        if not self.shift_exponentials or exponent == 0 or any(part.has(exp) for part in rest):
-            return None
-        if exponent.free_symbols & self.shifts:
-            return None
-        self.shifts.add(shift := self._named(self._tensor(exponent).reduced("max", axes)))
-        return shift
 
     def _array(self, node: Any, row: Any, column: Any) -> Any:
         inner = node.args[0]

@@ -11,6 +11,7 @@ from sympy import Expr, numbered_symbols
 from sympy.core.symbol import Str
 from sympy.simplify.cse_main import tree_cse
 
+from derivations.algebra.notation.arrangement import is_negative
 from numerics.compile import Printer
 
 INVERSE = "numpy.linalg.inv({})"
@@ -41,6 +42,10 @@ class CodePrinter(Printer):
         ]
         printed = template.name.format(*filled)
         return f"({printed})" if " @ " in template.name else printed
+
+    def _as_ordered_terms(self, expr: Expr, order: Any = None) -> list[Expr]:
+        """b - a takes one pass over the data, where -a + b takes two."""
+        return sorted(expr.as_ordered_terms(), key=is_negative)
 
     def _folded(self, function: str, args: Sequence[Any]) -> str:
         first, *rest = args

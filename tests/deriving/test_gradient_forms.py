@@ -24,6 +24,8 @@ def slope(*args, **options):
         (r"-y^T \log \sigma(Xw) - (1-y)^T \log(1-\sigma(Xw))", "w", [], "Xᵀ (σ(X w) − y)"),
         (r"-y \ln \sigma(z) - (1-y)\ln(1-\sigma(z))", "z", [], "σ(z) − y"),
         (r"\sum_{i=1}^m \sum_{j=1}^n W_{ij}^2", "W", [], "2 W"),
+        (r"(y - w_0 - w^T x)^2", "w", [], "2 (w₀ + wᵀ x − y) x"),
+        (r"\sum_{k=1}^K a_k x^k", "x", [], "Σₖ₌₁ᴷ k xᵏ⁻¹ aₖ"),
         (r"\lambda^2", "λ", [], "2 λ"),
         (r"\sum_{k=1}^d w_k^2", "w_k", [], "(2 wₖ)ₖ₌₁ᵈ"),
     ],

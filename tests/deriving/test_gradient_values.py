@@ -128,6 +128,11 @@ LOSSES = {
         lambda w: (100 * (w[1:] - w[:-1] ** 2) ** 2 + (1 - w[:-1]) ** 2).sum(),
         {"w": (K,)},
     ),
+    "pairs": Loss(
+        r"\sum_{i=1}^n \sum_{j=i+1}^n (x_i - x_j)^4",
+        lambda x: (np.subtract.outer(x, x) ** 4).sum() / 2,
+        {"x": (K,)},
+    ),
     "log det": Loss(
         r"\mathrm{tr}(S X) - \log\det X",
         lambda X, S: np.trace(S @ X) - np.log(det(X)),

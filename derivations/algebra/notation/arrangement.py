@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from sympy import Add, Indexed, KroneckerDelta, Mul, Pow, S, Symbol, default_sort_key
+from sympy.core.alphabets import greeks
 
 from derivations.algebra.notation import arrays as a
 from derivations.algebra.notation.nodes import Argmax, Gradient, Hessian, Indexing, Indicator
@@ -33,7 +34,7 @@ def as_fraction(product: Any) -> tuple[list[Any], list[Any], list[Any]]:
             above.append(factor)
     above, below = (sorted(side, key=_factor_order) for side in _joined_roots(above, below))
     if all(f.is_number or f.as_base_exp()[0].is_Symbol for f in below):
-        large = (a.Norm, a.Trace, a.Determinant, a.Each, Indexing)
+        large = (a.Scalar, a.Norm, a.Trace, a.Determinant, a.Each, Indexing)
         moved = [factor for factor in above if below and factor.has(*large)]
         return [factor for factor in above if factor not in moved], below, moved + after
     is_short = len(after) == 1 and isinstance(after[0], Add | a.Array | a.Entrywise)
@@ -78,8 +79,10 @@ def _factor_order(factor: Any) -> Any:
         isinstance(factor, Indicator) or not reaches_right(factor),
         True,
     )
-    is_signal = base.is_Symbol and base.name == "s"  # y s, as in y w^T x
-    return kinds.index(True), is_signal, default_sort_key(base)
+    # Counts, then parameters, then data, then the signal: N alpha, alpha T, y s.
+    name = base.name.lstrip("\\").partition("^")[0] if base.is_Symbol else ""
+    role = not (name and base.is_integer), name not in greeks, name == "s"
+    return kinds.index(True), role, default_sort_key(base)
 
 
 def _joined_roots(above: list[Any], below: list[Any]) -> tuple[list[Any], list[Any]]:

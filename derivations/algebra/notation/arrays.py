@@ -204,6 +204,10 @@ class Diagonal(ArrayExpr):
             return coefficient
         if len(chain) == 1 and chain[0].func is Ones:
             return coefficient * Identity(chain[0].args[0])
+        for place, factor in enumerate(chain[:-1], 1):
+            if shape(factor)[1] == 1:  # the diagonal of an outer product
+                column, row = Mul(*chain[:place]), Mul(*chain[place:])
+                return coefficient * Entrywise(each(column) * each(Transpose(row)))
         return coefficient * Expr.__new__(cls, Mul(*chain))
 
     @property

@@ -46,6 +46,7 @@ class Converter:
         self.traits: dict[str, dict[str, bool]] = {name: {"integer": True} for name in integers}
         self.spelling: dict[str, str] = {}
         self.families: set[str] = set()
+        self.arrays: set[str] = set()
         for fact in facts:
             self._learn(fact)
 
@@ -68,6 +69,7 @@ class Converter:
                     self.traits[size.value] = {"integer": True, "positive": True}
         self._name_sizes(term)
         uses = [part for part in term.walk() if part.op == "symbol"]
+        self.arrays |= {use.value for use in uses if not use.is_scalar and not use.args}
         self.families |= {use.value for use in uses if any(i.op != "number" for i in use.args)}
         return self._convert(term)
 
@@ -121,6 +123,9 @@ class Converter:
                 return _call(term.value, args)
             case "hadamard":
                 return a.Entrywise(Mul(*map(a.each, args)), size)
+            case "norm" if term.value == "1" and ONE not in term.args[0].shape:
+                rows, columns = a.shape(args[0])
+                return a.matmul(a.Ones(rows).T, _call("abs", args), a.Ones(columns))
             case "norm":
                 return a.Norm(args[0], S.Infinity if term.value == "inf" else int(term.value))
             case "identity":
@@ -137,13 +142,14 @@ class Converter:
                 return substitute(args[0], {args[1]: args[2]})
             case "apply":
                 raise InputError(f"the function {term.value} is not defined: write out its formula")
-        raise InputError(f"cannot derive from a formula that holds this kind of term: {term.op}")
+        raise InputError(f"a formula to derive from cannot hold this kind of term: {term.op}")
 
     def _symbol(self, term: Term, indices: list[Any], size: Any) -> Any:
         name, traits = self._name(term.value), self.traits.get(term.value, {})
-        if not term.is_scalar and indices and term.value not in self.families:
-            # W_1 and W_2 are two arrays, each with a shape of its own.
-            return a.Array(f"{name}_{{{','.join(map(str, indices))}}}", *size)
+        # W_1 and W_2 are two arrays, each with its own shape, and w_0 is no entry of a vector w.
+        is_numbered = not term.is_scalar and term.value not in self.families
+        if indices and (is_numbered or (indices == [0] and term.value in self.arrays)):
+            name, indices = f"{name}_{{{','.join(map(str, indices))}}}", []
         if not term.is_scalar:
             return a.Array(name, *size, *indices)
         if indices:

@@ -48,4 +48,6 @@ def _facts(leaf: Any) -> list[Any]:
         return [Member(leaf, Space(*leaf.shape))]
     signs = [sign for word, sign in _SIGNS.items() if getattr(leaf, f"is_{word}")]
     whole = [Member(leaf, S.Integers)] if leaf.is_integer else []
+    if leaf.is_Symbol and leaf.name.isupper() and not whole and not signs:
+        return [Member(leaf, S.Reals)]  # a reader would take a capital for a matrix
     return whole + [Rel(leaf, 0, sign, evaluate=False) for sign in signs[:1]]

@@ -185,7 +185,8 @@ class _Printer(LatexPrinter):
         if power == S.Half:
             return rf"\sqrt{{{self._print(base)}}}"
         entrywise = r"\odot " * bool(a.entries(base))
-        return f"{self._tight(base)}^{{{entrywise}{self._exponent(power)}}}"
+        exponent = self._operand(power) if entrywise and power.is_Add else self._exponent(power)
+        return f"{self._tight(base)}^{{{entrywise}{exponent}}}"
 
     def _exponent(self, power: Any) -> str:
         return (

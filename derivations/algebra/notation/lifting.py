@@ -25,7 +25,7 @@ def index_ranges(expr: Any, name: str) -> list[tuple[Any, Any] | None]:
 
     def visit(node: Any, scope: dict[Any, Any]) -> None:
         if isinstance(node, Indexing):
-            scope = {**scope, node.args[1][0]: tuple(node.args[1][1:])}
+            scope = {**scope, node.args[1][0]: outer_bounds(*node.args[1][1:], scope)}
         if isinstance(node, Indexed | a.Array) and name_of(node) == name:
             for place, index in enumerate(node.indices):
                 spans = [found[place]] if found.get(place) else []
@@ -43,6 +43,14 @@ def index_ranges(expr: Any, name: str) -> list[tuple[Any, Any] | None]:
     for _ in range(2):  # a fixed index such as w_0 widens a range that is found after it
         visit(expr, {})
     return [found[place] for place in sorted(found)]
+
+
+def outer_bounds(first: Any, last: Any, scope: Mapping[Any, Any]) -> tuple[Any, Any]:
+    """The widest range of an index whose limits move with the outer indices in `scope`."""
+    for index, (low, high) in scope.items():
+        first = first.subs(index, high if first.diff(index).is_negative else low)
+        last = last.subs(index, low if last.diff(index).is_negative else high)
+    return first, last
 
 
 def _widest(spans: list[Any]) -> Any:
@@ -140,7 +148,8 @@ def _picked(array: Any, position: Any) -> Any:
 
 def _stripped(chain: list[Any], axes: Axes) -> Any:
     """The array whose entry a product with basis vectors picks out."""
-    rows, columns = (*(a.Basis(length, index) for index, length in axes.items()), None)[:2]
+    rows, *others = (a.Basis(length, index) for index, length in axes.items())
+    columns = others[0] if others else None
     if chain[-1] == rows or a.Transpose(chain[0]) == columns:
         chain = [a.Transpose(factor) for factor in reversed(chain)]
     has_row, has_column = a.Transpose(chain[0]) == rows, chain[-1] == columns

@@ -42,23 +42,29 @@ def _pull_out(body: Any, limit: Any, deep: bool = False) -> Any:
 
 def merge_sums(expr: Any) -> Any:
     """Join sums over one range into one sum."""
+    return transform(expr, lambda node: _merged(node.args) if node.is_Add else None)
 
-    def merge(node: Any) -> Any:
-        if not node.is_Add:
-            return None
-        groups, rest = defaultdict(list), []
-        for term in node.args:
-            sums = [factor for factor in Mul.make_args(term) if type(factor) is Sum]
-            others = Mul(*(factor for factor in Mul.make_args(term) if factor not in sums))
-            if len(sums) == 1 and others.is_commutative and not depends(others, sums[0].args[1][0]):
-                groups[sums[0].limits[0]].append((term, others * sums[0].function))
-            else:
-                rest.append(term)
-        for limit, group in groups.items():
-            rest.append(Sum(Add(*(body for _, body in group)), limit) if group[1:] else group[0][0])
-        return Add(*rest)
 
-    return transform(expr, merge)
+def _merged(terms: Any) -> Any:
+    groups, rest = defaultdict(list), []
+    for term in terms:
+        sums = [factor for factor in Mul.make_args(term) if type(factor) is Sum]
+        weight = Mul(*(factor for factor in Mul.make_args(term) if factor not in sums))
+        if len(sums) == 1 and weight.is_commutative:
+            groups[sums[0].args[1][1:]].append((weight, sums[0]))
+        else:
+            rest.append(term)
+    for group in groups.values():
+        separate = [weight * total for weight, total in group]
+        if not group[1:]:
+            rest += separate
+            continue
+        limit = apart(group[0][1], *separate).args[1]
+        bodies = (
+            w * substitute(total.function, {total.args[1][0]: limit[0]}) for w, total in group
+        )
+        rest.append(Sum(Add(*bodies), limit))
+    return Add(*rest)
 
 
 def expand_logs(expr: Any, positive: Any = ()) -> Any:
@@ -126,7 +132,7 @@ def _contract(body: Any, limit: Any) -> Any:
         return any(map(picks, part.atoms(KroneckerDelta)))
 
     if not carries(body):
-        return Sum(body, limit)
+        return _pull_out(body, limit) if body.has(KroneckerDelta) else Sum(body, limit)
     if body.is_Add:
         return Add(*(_contract(term, limit) for term in body.args))
     parts = list(Mul.make_args(body))

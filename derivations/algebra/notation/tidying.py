@@ -9,10 +9,10 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from sympy import Add, Dummy, Indexed, Mul, S, exp, expand, factor, factor_terms, powsimp
+from sympy import Add, Dummy, Indexed, Max, Mul, S, exp, expand, factor, factor_terms, powsimp
 
 from derivations.algebra.notation import arrays as a
-from derivations.algebra.notation.nodes import Sum
+from derivations.algebra.notation.nodes import Indicator, Sum
 from derivations.algebra.notation.sums import merge_sums, pull_constants
 from derivations.algebra.notation.trees import rebuild, transform
 
@@ -143,6 +143,8 @@ def _tidy_scalar(expr: Any) -> Any:
             forms += [factor(hidden), expand(hidden)]
     shown = {stand_in: node for node, stand_in in stand_ins.items()}
     forms = [form.xreplace(shown) for form in forms]
+    if any(node.is_Pow and not node.exp.is_number for node in shown.values()):
+        forms = [powsimp(form, combine="exp") for form in forms]  # x^k / x is undefined at 0
     return min(map(_plainest, forms), key=size)
 
 
@@ -150,7 +152,13 @@ def _plainest(*factors: Any) -> Any:
     """A product with numbers taken out of its brackets, and p (1 - p) for -p (p - 1)."""
     number, parts = S.One, []
     every = [part for factor in factors for part in Mul.make_args(factor)]
-    for part in every:
+    # max(0, u) is already zero wherever u > 0 fails.
+    clipped = [
+        Indicator(p.args[1] > 0)
+        for p in every
+        if isinstance(p, Max) and p.args[0] == 0 and not p.args[2:]
+    ]
+    for part in (part for part in every if part not in clipped):
         if part.is_Rational:
             number *= part
             continue

@@ -32,7 +32,7 @@ def rebuild(expr: Any, args: Iterable[Any]) -> Any:
     if isinstance(expr, arrays.Each):
         return each(*args)
     if isinstance(expr, arrays.Entrywise):
-        return arrays.Entrywise(*args, None if arrays.entries(*args) else expr.shape)
+        return arrays.Entrywise(args[0], None if arrays.entries(args[0]) else expr.shape)
     return expr.func(*args)
 
 
@@ -86,7 +86,8 @@ def fresh_index(*exprs: Any) -> Symbol:
 def apart(node: Any, *others: Any) -> Any:
     """A sum or product whose index is not free in any of `others`."""
     index, first, last = node.limits[0]
-    if not any(depends(other, index) for other in others):
+    # By name, since SymPy tells apart two symbols k that a reader cannot.
+    if not any(family(leaf) == family(index) for other in others for leaf in leaves(other)):
         return node
     renamed = fresh_index(node, *others)
     return node.func(substitute(node.function, {index: renamed}), (renamed, first, last))

@@ -1,0 +1,132 @@
+"""Time on-demand gradients, and the functions made from them, and print Markdown tables.
+
+    python tests/benchmarks/gradients.py [derive] [evaluate]
+
+`derive` compares a fresh process for each loss with one that only imports SymPy. `evaluate`
+compares the loss and gradient with the same formula in plain, stable NumPy.
+"""
+
+import runpy
+import subprocess
+import sys
+import time
+import timeit
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+from scipy.special import expit
+
+import derivations
+import numerics
+
+LOSSES = runpy.run_path(str(Path(__file__).parents[1] / "deriving/test_gradient_values.py"))[
+    "LOSSES"
+]
+SHAPES = [(462, 4), (10_000, 20), (1_000_000, 20), (100_000, 200)]
+
+
+def process_time(*words):
+    start = time.perf_counter()
+    subprocess.run([sys.executable, *words], check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def derive():
+    plain, checked = [], []
+    for loss in LOSSES.values():
+        variable = next(iter(loss.shapes))
+        call = f"gradient({loss.latex!r}, {variable!r}, assume={loss.facts!r})"
+        facts = [f"--assume={fact}" for fact in loss.facts]
+        base = min(process_time("-c", "import sympy") for _ in range(2))
+        plain.append(process_time("-c", f"from derivations import gradient; {call}") / base)
+        checked.append(
+            process_time("-m", "derivations.cli", "grad", loss.latex, "--wrt", variable, *facts)
+            / base
+        )
+    print(f"| {len(LOSSES)} losses, over SymPy's import | median | worst |\n| --- | --- | --- |")
+    for name, ratios in (
+        ("`derivations.gradient`", plain),
+        ("`derive grad`, with the checker", checked),
+    ):
+        print(f"| {name} | {median(ratios):.1f} | {max(ratios):.1f} |")
+
+
+def logistic(w, X, y):
+    margins = y * (X @ w)
+    return np.logaddexp(0, -margins).mean(), -X.T @ (y * expit(-margins)) / len(y)
+
+
+def squares(w, X, y):
+    residuals = X @ w - y
+    return residuals @ residuals, 2 * (X.T @ residuals)
+
+
+def poisson(w, X, y):
+    signals = X @ w
+    rates = np.exp(signals)
+    return (rates - y * signals).sum(), X.T @ (rates - y)
+
+
+def hinge(w, X, y):
+    slack = np.maximum(0, 1 - 2 * y * (X @ w))
+    return slack @ slack, -4 * (X.T @ (y * slack))
+
+
+def huber(w, X, y, delta):
+    residuals = X @ w - y
+    size = abs(residuals)
+    losses = np.where(size <= delta, residuals**2 / 2, delta * (size - delta / 2))
+    return losses.sum(), X.T @ np.clip(residuals, -delta, delta)
+
+
+def log_sum_exp(w, X, y):
+    scores = X @ w + y
+    top = scores.max()
+    weights = np.exp(scores - top)
+    total = weights.sum()
+    return top + np.log(total), X.T @ weights / total
+
+
+PLAIN = {
+    "logistic": logistic,
+    "least squares": squares,
+    "Poisson": poisson,
+    "squared hinge": hinge,
+    "Huber": huber,
+    "log-sum-exp": log_sum_exp,
+}
+
+
+def speedup(ours, theirs, arguments):
+    for found, expected in zip(ours(*arguments), theirs(*arguments), strict=True):
+        np.testing.assert_allclose(found, expected, rtol=1e-7)
+    number = max(1, 500_000 // arguments[1].size)
+    timers = [timeit.Timer(lambda f=f: f(*arguments)) for f in (theirs, ours)]
+    least = np.min([[timer.timeit(number) for timer in timers] for _ in range(15)], axis=0)
+    return least[0] / least[1]
+
+
+def evaluate():
+    random = np.random.default_rng(0)
+    print("| NumPy's time over ours |", " | ".join(f"{n:,} x {d}" for n, d in SHAPES), "|")
+    print("| --- " * (len(SHAPES) + 1) + "|")
+    data = [
+        (random.normal(size=d) / d**0.5, random.normal(size=(n, d)), random.choice([-1.0, 1.0], n))
+        for n, d in SHAPES
+    ]
+    for name, plain in PLAIN.items():
+        loss = LOSSES[name]
+        derivation = derivations.gradient(loss.latex, next(iter(loss.shapes)), assume=loss.facts)
+        ours = numerics.function(derivation, "loss", "gradient")
+        extra = (1.0,) * (len(ours.arguments) - 3)
+        print(
+            f"| {name} |",
+            " | ".join(f"{speedup(ours, plain, (*d, *extra)):.2f}" for d in data),
+            "|",
+        )
+
+
+if __name__ == "__main__":
+    for job in sys.argv[1:] or ["derive", "evaluate"]:
+        {"derive": derive, "evaluate": evaluate}[job]()
