@@ -6,6 +6,7 @@ formula that needs one of its special functions.
 
 import re
 from collections.abc import Callable, Sequence
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,8 @@ from sympy.printing.precedence import PRECEDENCE
 from derivations.errors import InputError
 from numerics import stable
 
+BLOCK = 12_000  # entries at a time, so that the temporaries stay in cache
+
 
 def compile_formula(
     arguments: Sequence[Expr], formula: Expr | Sequence[Expr]
@@ -30,16 +33,35 @@ def compile_formula(
     give a tuple, and share the work that they have in common.
     """
     several = isinstance(formula, Sequence)
-    kernel = compile_kernel(arguments, formula if several else [formula])
+    formulas = formula if several else [formula]
+    kernel = compile_kernel(arguments, formulas)
 
     def evaluate(*values: Any) -> Any:
         arrays = [np.asarray(value, dtype=float) for value in values]
-        shape = np.broadcast_shapes(*(array.shape for array in arrays))
-        found = (np.asarray(result, dtype=float) for result in kernel(*arrays))
-        results = tuple((r if r.shape == shape else np.full(shape, r))[()] for r in found)
+        shape = np.broadcast(*arrays, 0).shape
+        if prod(shape) > BLOCK and all(array.shape in ((), shape) for array in arrays):
+            results = tuple(
+                _by_blocks(kernel, arrays, len(formulas), prod(shape)).reshape(-1, *shape)
+            )
+        else:
+            found = (np.asarray(result, dtype=float) for result in kernel(*arrays))
+            results = tuple((r if r.shape == shape else np.full(shape, r))[()] for r in found)
         return results if several else results[0]
 
     return evaluate
+
+
+def _by_blocks(kernel: Callable[..., Any], arrays: list[Any], count: int, size: int) -> Any:
+    flat, results = (
+        [array.ravel() if array.ndim else array for array in arrays],
+        np.empty((count, size)),
+    )
+    for start in range(0, size, BLOCK):
+        span = slice(start, start + BLOCK)
+        parts = kernel(*(array[span] if array.ndim else array for array in flat))
+        for result, part in zip(results, parts, strict=True):
+            result[span] = part
+    return results
 
 
 def compile_kernel(arguments: Sequence[Expr], formulas: Sequence[Expr]) -> Callable[..., Any]:
@@ -102,6 +124,9 @@ def lower(expr: Expr) -> Expr:
     def decay(u: Expr) -> Expr:
         return sp.exp(-_abs(-u if u.could_extract_minus_sign() else u))
 
+    def is_above_zero(u: Expr) -> Expr:
+        return _greater(0, -u) if u.could_extract_minus_sign() else _greater(u, 0)
+
     def sigmoid_pair(product: Expr) -> Expr:
         powers = product.as_powers_dict()
         for base in [base for base in powers if isinstance(base, stable.Sigmoid)]:
@@ -121,7 +146,7 @@ def lower(expr: Expr) -> Expr:
         return _where(_greater(u, -1), near, far)
 
     spellings: dict[Any, Callable[..., Expr]] = {
-        stable.Sigmoid: lambda u: _maximum(decay(u), _greater(u, 0)) / (1 + decay(u)),
+        stable.Sigmoid: lambda u: _maximum(decay(u), is_above_zero(u)) / (1 + decay(u)),
         stable.Softplus: lambda u: _maximum(u, 0) + log1p(decay(u)),
         stable.LogSumExp: log_sum_exp,
         stable.Log1mExp: log_one_minus_exp,

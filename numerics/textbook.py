@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from derivations.errors import InputError
 from numerics.compile import compile_formula
 from numerics.inputs import Floats, as_column, as_floats, as_matrix, as_numbers, require_finite
 from numerics.linear.losses import catalog_loss
-from numerics.linear.rows import Rows
+from numerics.linear.rows import Rows, weighted_sum
 
 _compiled = lru_cache(maxsize=16)(compile_formula)
 
@@ -54,14 +55,15 @@ def cross_entropy(w: Any, X: Any, y: Any) -> float:
 def cross_entropy_gradient(w: Any, X: Any, y: Any) -> Floats:
     """The gradient of `cross_entropy` in w."""
     loss = catalog_loss("logistic-loss")
-    return _mean(lambda signal, X, y: loss.slope(signal, y) @ X, w, X, y)
+    return _mean(lambda signal, X, y: weighted_sum(X, loss.slope(signal, y)), w, X, y)
 
 
 def _weights(w: Any) -> Floats:
     w = np.atleast_1d(as_floats(w, "w"))
     if w.ndim != 1:
         raise InputError(f"w must be a vector, but its shape is {w.shape}")
-    require_finite(w, "w")
+    if not all(map(isfinite, w.tolist())):
+        require_finite(w, "w")
     return w
 
 
@@ -71,15 +73,15 @@ def _mean(total: Callable[[Floats, Floats, Floats], Any], w: Any, X: Any, y: Any
     if X.shape[1] != len(w) or len(X) == 0:
         raise InputError(f"w has {len(w)} entries, but the shape of X is {X.shape}")
     y = as_column(as_numbers(y, "y"), "y", len(X))
-    rows = Rows(X, y, None, tuple(f"x{number + 1}" for number in range(len(w))))
+    rows = Rows(X, y, None, ("x",) * len(w))
 
-    def block(X: Floats, y: Floats, weights: None) -> tuple[Any, Any, Any]:
+    def block(X: Floats, y: Floats, weights: Any) -> tuple[Any, Any, Any]:
         signal = X @ w
         return total(signal, X, y), signal.sum(), np.count_nonzero(np.abs(y) != 1)
 
     with rows.threads():
         result, checksum, odd_labels = rows.reduce(block)
-    if not np.isfinite(checksum):
+    if not isfinite(checksum):
         require_finite(X, "X")
     if odd_labels:
         require_finite(y, "y")

@@ -34,9 +34,9 @@ class Basis:
     def guess(cls, probe: Floats, intercept: bool, least_spread: float) -> Basis:
         # A median is one of the values, so subtracting it keeps zeros and ties exact.
         centre = np.sort(probe, axis=0)[len(probe) // 2] if intercept else np.zeros(probe.shape[1])
-        spread = np.maximum(np.abs(probe - centre).sum(axis=0) / len(probe), least_spread)
-        spread[spread == 0] = 1
-        return cls(intercept, centre, np.concatenate([[1.0] * intercept, 1 / spread]))
+        spreads = np.full(len(probe), 1 / len(probe)).dot(np.abs(probe - centre)).tolist()
+        scales = [1 / (max(spread, least_spread) or 1) for spread in spreads]
+        return cls(intercept, centre, np.array([1.0] * intercept + scales))
 
     @property
     def features(self) -> slice:
@@ -46,7 +46,9 @@ class Basis:
     @cached_property
     def offsets(self) -> Floats:
         """How many of its own spreads each column lies from zero."""
-        return np.concatenate([[0.0] * self.intercept, np.abs(self.centre)]) * self.scale
+        offsets = np.zeros(len(self.scale))
+        offsets[self.features] = np.abs(self.centre) * self.scale[self.features]
+        return offsets
 
     def names(self, features: tuple[str, ...]) -> tuple[str, ...]:
         return (INTERCEPT, *features) if self.intercept else features
@@ -100,5 +102,10 @@ def invert(matrix: Floats, limit: float) -> Floats | None:
         inverse = np.linalg.inv(matrix * scales)
     except np.linalg.LinAlgError:
         return None
-    inflation = inverse.diagonal()
-    return inverse * scales if inflation.min() > 0 and inflation.max() < limit else None
+    inverse *= scales
+    return inverse if is_well_determined(matrix, inverse, limit) else None
+
+
+def is_well_determined(matrix: Floats, inverse: Floats, limit: float) -> bool:
+    inflations = (inverse.diagonal() * matrix.diagonal()).tolist()
+    return all(0 < inflation < limit for inflation in inflations)

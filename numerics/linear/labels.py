@@ -1,6 +1,7 @@
 """Any two label values, as the -1 and +1 of the derivations."""
 
 from dataclasses import dataclass
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ class Labels:
 
     def signs(self, y: Any) -> Any:
         """One byte for each row, so that the labels add little to the memory in use."""
-        return (y == self.positive).astype(np.int8) * np.int8(2) - np.int8(1)
+        return (y == self.positive) * np.int8(2) - 1
 
     def named(self, is_positive: Any) -> Any:
         if self.negative is None:
@@ -43,8 +44,8 @@ def read_labels(y: Any, rows: int) -> tuple[Any, list[Any]]:
         array = np.array(y, dtype=object)  # Or else a NaN among words would become the word "nan".
     array = as_column(array, "y", rows)
     if array.dtype.kind in "biuf":
-        low, high = np.asarray(array.min()).item(), np.asarray(array.max()).item()
-        if not np.isfinite(high + 0.0 * low):
+        low, high = np.array([array.min(), array.max()], array.dtype).tolist()
+        if not (isfinite(low) and isfinite(high)):
             require_finite(array, "y")
         if np.count_nonzero(array == low) + np.count_nonzero(array == high) == rows:
             return array, [low, high]

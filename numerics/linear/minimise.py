@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from numerics.inputs import Floats
-from numerics.linear.basis import invert
+from numerics.linear.basis import is_well_determined
 from numerics.linear.design import PROBE_ROWS, Design, guess_basis, survey
 from numerics.linear.losses import Loss
 from numerics.linear.newton import has_converged, newton, relative_size
@@ -84,9 +84,10 @@ def _plain_newton(objective: Objective, level: float, tolerance: float = 0.0) ->
     for _ in range(MOST_STEPS):
         gradient, hessian, _, _ = objective.expand(point)
         try:
-            step = np.linalg.solve(hessian, gradient)
+            inverse = np.linalg.inv(hessian)
         except np.linalg.LinAlgError:
             return None
+        step = inverse.dot(gradient)
         if not 0 <= (decrement := step.dot(gradient)) < previous:  # The last step went too far.
             if measure is None:
                 return None
@@ -97,8 +98,8 @@ def _plain_newton(objective: Objective, level: float, tolerance: float = 0.0) ->
         previous, change, point = decrement, step, point - step
         last_size, size = size, measure(step, point)
         if size <= tolerance or has_converged(size, last_size):
-            inverse = invert(hessian, objective.design.inflation_limit)
-            return None if inverse is None else Reached(point, inverse, measure)
+            is_sound = is_well_determined(hessian, inverse, objective.design.inflation_limit)
+            return Reached(point, inverse.astype(float), measure) if is_sound else None
     return None
 
 

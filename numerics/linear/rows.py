@@ -16,7 +16,9 @@ from numerics.inputs import Floats, describe_place, is_dask, require_finite
 from numerics.linear.threads import block_threads, spread
 
 BLOCK_CELLS = 300_000  # Stays in cache between the two products of a gradient.
+CACHE_CELLS = 80_000  # A temporary of this size is reused by the allocator, and stays in cache.
 BLOCK_ROWS = 25_000  # Bounds the temporaries that a loss needs.
+THREADED_CELLS = 1_500_000
 STRIPES = 8  # Fixed, so that sums round alike with any number of threads.
 
 Work = Callable[[Floats, Floats, Any], Any]
@@ -54,7 +56,9 @@ class Rows:
         return Rows(self.X, self.y, self.weights, names, (*self.maps, change))
 
     def threads(self) -> AbstractContextManager[None]:
-        return nullcontext() if self.is_small or is_dask(self.X) else block_threads()
+        # A row's loss costs about as much as 15 of its cells.
+        pays = len(self) * (len(self.names) + 15) > THREADED_CELLS and not self.is_small
+        return block_threads() if pays and not is_dask(self.X) else nullcontext()
 
     def reduce(self, work: Work, combine: Callable[[Any, Any], Any] = add) -> Any:
         """Combine what `work(X, y, weights)` gives for each block, in the order of the rows."""
@@ -146,6 +150,9 @@ def weighted_sum(X: Floats, weights: Floats) -> Floats:
 
 def weighted_gram(Z: Floats, weights: Floats) -> Floats:
     """The sum of weight z z^T. Rounding may have made a vanishing weight negative."""
+    if Z.size > CACHE_CELLS and len(Z) > 16 * Z.shape[1]:
+        half = len(Z) // 2
+        return weighted_gram(Z[:half], weights[:half]) + weighted_gram(Z[half:], weights[half:])
     rooted = Z.T * np.sqrt(np.abs(weights))
     return rooted.dot(rooted.T)  # A matrix times itself costs half.
 

@@ -18,7 +18,7 @@ def refuse_separation(objective: Objective, change: Floats, tolerance: float) ->
 
     A row counts as unmoved when its signal changes by less than `tolerance` times its own terms.
     """
-    design = objective.design
+    design, loss = objective.design, objective.loss
     basis = replace(design.basis, mix=None)
     rows = design.raw.mapped(basis, design.rows.names)
     direction = design.basis.centred(change) / basis.scale
@@ -33,7 +33,7 @@ def refuse_separation(objective: Objective, change: Floats, tolerance: float) ->
             move = Z @ along
             moved = np.abs(move) > tolerance * (np.abs(Z) @ np.abs(along))
             side = np.sign(move[moved])
-            falls = objective.loss.slope(FAR * side, y[moved]) * side <= 0
+            falls = loss.slope(FAR * side, y[moved]) * side <= 0
             return moved.sum(), falls.sum()
 
         moved, falling = rows.reduce(count)

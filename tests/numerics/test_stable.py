@@ -129,6 +129,12 @@ def test_results_are_floats_in_the_broadcast_shape():
     assert total.tolist() == [[11, 21, 31], [12, 22, 32]]
 
 
+def test_large_arrays_give_the_same_values():
+    grid = np.arange(60_000.0).reshape(200, 300).T
+    constant, total = compile_formula([s, y], [sp.Integer(2), s + y])(grid, 1)
+    assert (constant == 2).all() and (total == grid + 1).all()
+
+
 def test_names_never_reach_the_source():
     odd = sp.Symbol("print('x') or \\lambda")
     entry = sp.IndexedBase("x")[sp.Symbol("n")]
