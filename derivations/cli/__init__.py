@@ -5,13 +5,13 @@ module that was asked for is imported, and it imports the mathematics inside `ru
 """
 
 import argparse
-import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
+from derivations.cli.output import tolerate_any_encoding
 from derivations.errors import InputError
 
 COMMANDS = {
@@ -63,10 +63,8 @@ def _parser(command: str | None) -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    words = (sys.argv[1:] if argv is None else argv) or ["--help"]
+    tolerate_any_encoding()
     arguments = _parser(words[0]).parse_args(words)
     try:
         status: int = arguments.run(arguments)

@@ -32,8 +32,8 @@ def prose(text: str) -> str:
     return layout.styled(text, text=escape, math=mathml, code=lambda c: f"<code>{escape(c)}</code>")
 
 
-def formula(expression: Basic, relation: str = "") -> str:
-    return display(f"{relation} {latex(expression)}".strip())
+def formula(expression: Basic) -> str:
+    return display(latex(expression))
 
 
 def _result(derivation: Derivation, judgement: Judgement) -> str:
@@ -46,7 +46,7 @@ def _result(derivation: Derivation, judgement: Judgement) -> str:
             f'<section class="box {tone}"><b>Result</b>',
             *map(formula, derivation.conclusions),
             f"<p>Assuming {facts}.</p>" if facts else "",
-            *(f'<p class="quiet">{escape(line)}</p>' for line in judgement.summary),
+            *(f'<p class="quiet">{prose(line)}</p>' for line in judgement.summary),
             "</section>",
         ]
     )
@@ -63,18 +63,21 @@ def _block(block: Block, marks: Iterator[Mark]) -> str:
         case Statement(kind, text, formulas):
             lead = _paragraph(text + " (quoted, not derived)" * (kind == "quoted"))
             return lead + "".join(map(formula, formulas))
-    return _paragraph(block.text) + formula(block.start) + _steps(block, marks)
+    return _paragraph(block.text) + _chain(block, marks)
 
 
-def _steps(chain: Chain, marks: Iterator[Mark]) -> str:
-    rows = [
+def _chain(chain: Chain, marks: Iterator[Mark]) -> str:
+    lines = [f"{step.relation} {latex(step.expression)}" for step in chain.steps]
+    start = formula(chain.start)
+    if layout.hangs(chain):
+        start, lines[0] = "", f"{latex(chain.start)} {lines[0]}"
+    rows = "".join(
         f'<li class="{mark.verdict}"><p class="why"><span class="place">{mark.number}.</span> '
-        f"{prose(step.reason)}</p>{webpage.badge(mark.verdict)}"
-        f"{formula(step.expression, step.relation)}"
-        f"{f'<div>{escape(mark.note)}</div>' if mark.note else ''}</li>"
-        for step, mark in zip(chain.steps, marks, strict=False)
-    ]
-    return '<ol class="steps">\n' + "\n".join(rows) + "\n</ol>" if rows else ""
+        f"{prose(step.reason)}</p>{webpage.badge(mark.verdict)}{display(line)}"
+        f"{f'<div>{escape(mark.note)}</div>' if mark.note else ''}</li>\n"
+        for step, line, mark in zip(chain.steps, lines, marks, strict=False)
+    )
+    return f'{start}<ol class="steps">\n{rows}</ol>' if rows else start
 
 
 def _paragraph(text: str) -> str:

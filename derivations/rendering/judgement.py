@@ -28,7 +28,7 @@ class Judgement:
     """One for each of the derivation's steps."""
     report: Report
     objections: tuple[str, ...]
-    """The findings on what is not a numbered step: a result, or a claim in the prose."""
+    """As prose, the findings on what is not a numbered step, such as the result."""
 
     @property
     def summary(self) -> list[str]:
@@ -70,4 +70,4 @@ def _note(step: Step) -> str:
 
 
 def _objection(step: Step) -> str:
-    return f"{step.verdict.title()}: {findings.claim(step)} ({_note(step)})."
+    return f"{step.verdict.title()}: ${findings.claim(step)}$ ({_note(step)})."

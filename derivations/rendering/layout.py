@@ -1,7 +1,7 @@
 """Cutting prose and formulas into the pieces that every format sets in its own way."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from derivations.algebra.notation import latex, latex_to_text
 from derivations.deriving.page import Chain, Statement
@@ -30,25 +30,31 @@ def sentence(statement: Statement) -> str:
     return f"{statement.text} {listed([f'${latex(f)}$' for f in statement.formulas])}."
 
 
+def hangs(chain: Chain) -> bool:
+    """Whether the start is short enough to share a line with the first step."""
+    is_short = len(latex_to_text(latex(chain.start))) <= _PAGE_WIDTH // 4
+    return is_short and bool(chain.steps) and not chain.is_condition
+
+
 def aligned(chain: Chain) -> list[list[str]]:
-    r"""Rows for an alignment, without their `\\`: those of the start, then of each step."""
+    """The `rows` of the start, then those of each step."""
     start = latex(chain.start)
-    indent = len(latex_to_text(start))
-    hangs = bool(chain.steps) and not chain.is_condition and indent <= _PAGE_WIDTH // 4
-    width = _PAGE_WIDTH - indent * hangs
-    rows = [list(_rows(step.relation, latex(step.expression), width)) for step in chain.steps]
-    if hangs:
-        rows[0][0] = f"{start} {rows[0][0]}"
-    return [[] if hangs else list(_rows("", start, width)), *rows]
+    width = _PAGE_WIDTH - len(latex_to_text(start)) * hangs(chain)
+    steps = [rows(f"{step.relation} {latex(step.expression)}", width) for step in chain.steps]
+    if not hangs(chain):
+        return [rows(start), *steps]
+    steps[0][0] = f"{start} {steps[0][0]}"
+    return [[], *steps]
 
 
-def _rows(relation: str, formula: str, width: int) -> Iterator[str]:
-    first, *rest = terms(formula)
-    row, used = f"&{relation} {first}", len(latex_to_text(first))
-    for term in rest:
+def rows(formula: str, width: int = _PAGE_WIDTH) -> list[str]:
+    r"""A formula as rows of an alignment that fit the page, without their `\\`."""
+    found, used = ["&"], 0
+    for term in terms(formula):
         needed = len(latex_to_text(term))
-        if used + needed > width and not term.startswith("="):
-            yield row
-            row, used = r"&\qquad", 0
-        row, used = f"{row} {term}", used + needed
-    yield row
+        if used and used + needed > width and not term.startswith("="):
+            found.append(r"&\qquad")
+            used = 0
+        found[-1] += " " * (found[-1] != "&") + term
+        used += needed
+    return found

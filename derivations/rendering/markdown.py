@@ -23,7 +23,9 @@ _Line = tuple[str, int | None]
 def markdown(derivation: Derivation, judgement: Judgement, *, jupyter: bool = False) -> str:
     lines = [line for line, _ in _Writer(judgement.marks, jupyter).page(derivation)]
     summary, *objections = judgement.summary
-    return "\n".join([*lines, f"*{summary}*", *(f"\n{code(text)}" for text in objections), ""])
+    return "\n".join(
+        [*lines, f"*{summary}*", *(f"\n{code(text.replace('$', ''))}" for text in objections), ""]
+    )
 
 
 def unmarked(derivation: Derivation) -> tuple[str, tuple[int | None, ...]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from derivations.errors import InputError
 
 MANIFEST = ".derive-docs"
-"""The digest of each file as we wrote it, which tells our files from others' and from edited ones."""
+"""Lists each file's digest as we wrote it, to tell ours from others' and from edited ones."""
 
 
 def publish(folder: Path, files: Mapping[str, str]) -> None:

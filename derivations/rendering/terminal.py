@@ -20,7 +20,7 @@ def terminal(derivation: Derivation, judgement: Judgement) -> str:
         *(_block(block, marks) for block in derivation.blocks),
         _heading("Result", "-"),
         "\n".join(f"    {text(conclusion)}" for conclusion in derivation.conclusions),
-        "\n".join(judgement.summary),
+        "\n".join(map(_prose, judgement.summary)),
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 

@@ -54,7 +54,7 @@ def tex(derivation: Derivation, judgement: Judgement) -> str:
         *(_block(block, marks) for block in derivation.blocks),
         r"\subsection*{Result}",
         *map(_display, derivation.conclusions),
-        *(rf"\emph{{{_escaped(line)}}}" for line in judgement.summary),
+        *(rf"\emph{{{_prose(line)}}}" for line in judgement.summary),
         r"\end{document}",
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
@@ -85,13 +85,17 @@ def _chain(chain: Chain, marks: Iterator[Mark]) -> str:
         rows += [*step_rows[:-1], rf"{step_rows[-1]} \tag{{{mark.number}}}"]
         verdict = f"{mark.verdict}: {_escaped(mark.note)}" if mark.note else mark.verdict
         reasons.append(rf"\item[({mark.number})] {_prose(step.reason)} \emph{{({verdict})}}")
-    alignment = [r"\begin{align*}", " \\\\\n".join(rows), r"\end{align*}"]
     listing = [r"\begin{itemize}\setlength{\itemsep}{0pt}", *reasons, r"\end{itemize}"]
-    return "\n".join(alignment + listing)
+    return "\n".join([_alignment(rows), *listing])
 
 
 def _display(formula: Basic) -> str:
-    return rf"\[ {latex(formula)} \]"
+    rows = layout.rows(latex(formula))
+    return rf"\[ {latex(formula)} \]" if len(rows) == 1 else _alignment(rows)
+
+
+def _alignment(rows: list[str]) -> str:
+    return "\n".join([r"\begin{align*}", " \\\\\n".join(rows), r"\end{align*}"])
 
 
 def _prose(text: str) -> str:

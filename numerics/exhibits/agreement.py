@@ -36,7 +36,7 @@ def agreement(derivation: Derivation) -> str:
         f"{max(g):.1e} for “{name}” at {len(g)} points" for name, g in gaps.items()
     )
     return (
-        f"The NumPy code from numerics.{solver} was run on random inputs that meet the assumptions, "
+        f"The NumPy code from numerics.{solver} ran on random inputs that meet the assumptions, "
         f"beside the printed formula at {DIGITS} digits. The largest difference (relative, or "
         f"absolute for values below 1) was {measured}."
     )
@@ -86,23 +86,28 @@ def _trials(derivation: Derivation, name: str, layout: Layout) -> Iterator[Trial
     )
 
 
+def _label(name: str, indices: tuple[int, ...]) -> str:
+    """The same for the symbol "x_1" as for entry 1 of x, since both print alike."""
+    return identifier("_".join([name, *map(str, indices)]))
+
+
 class _Values:
     """A trial's arguments, entry by entry, as the checker's evaluator asks for them."""
 
     def __init__(self, layout: Layout, arguments: dict[str, Any]) -> None:
-        self._entries: dict[Key, Any] = {}
+        self._entries: dict[str, Any] = {}
         for (symbol, _), argument in layout.arguments.items():
             array = np.array(arguments.get(argument.name, np.nan), dtype=float)
             firsts = [int(span[0]) for span in argument.axes if span]
             for place, entry in np.ndenumerate(array):
                 indices = tuple(first + step for first, step in zip(firsts, place, strict=True))
-                self._entries[identifier(symbol), indices] = entry
+                self._entries[_label(symbol, indices)] = entry
         for size, (family, axis, offset) in layout.sizes.items():
             length = np.shape(arguments[layout.arguments[family].name])[axis]
-            self._entries[identifier(size.name), ()] = length - int(offset)
+            self._entries[_label(size.name, ())] = length - int(offset)
 
     def __call__(self, key: Key) -> Fraction:
-        value = self._entries.get((identifier(key[0]), key[1]), np.nan)
+        value = self._entries.get(_label(*key), np.nan)
         if np.isnan(value):
             raise InputError(f"the solver takes no value for {key[0]}")
         return Fraction(value)

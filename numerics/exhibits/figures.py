@@ -11,7 +11,9 @@ from matplotlib.axes import Axes
 
 import numerics
 from derivations import catalog
+from derivations.algebra.notation import text
 from derivations.deriving.likelihood import Likelihood
+from derivations.deriving.likelihood.model import plain_name
 from numerics import plots
 from numerics.exhibits.trials import estimator_trials
 from numerics.linear.features import written
@@ -75,6 +77,7 @@ def likelihood(derivation: Likelihood) -> Figure:
     trial = next(estimator_trials(derivation))
     given, estimate = dict(trial.arguments), trial.value
     sample = given.pop("sample")
+    shown = {plain_name(symbol): text(symbol) for symbol in derivation.solution.model.symbols}
     height = numerics.estimator(derivation).log_likelihood(sample, **given)
 
     def along(name: str, value: float) -> float:
@@ -83,9 +86,9 @@ def likelihood(derivation: Likelihood) -> Figure:
     def draw(*axes: Axes) -> None:
         for (name, value), ax in zip(estimate.items(), axes, strict=True):
             curve = partial(along, name)
-            plots.likelihood_curve(curve, value, estimate.stderr[name], name=name, ax=ax)
+            plots.likelihood_curve(curve, value, estimate.stderr[name], name=shown[name], ax=ax)
 
-    known = "".join(f", with {name} = {value}" for name, value in given.items())
+    known = "".join(f", with {shown[name]} = {value}" for name, value in given.items())
     caption = f"The likelihood of the sample {', '.join(map(str, sample))}{known}."
     return Figure(draw, caption, len(estimate))
 
@@ -115,6 +118,8 @@ FIGURES = {
     **dict.fromkeys(["least-squares", "least-squares-as-likelihood"], _LINE),
     **dict.fromkeys(["signed-distance", "origin-distance", "projection"], _PLANE),
     "sigmoid-level-set": Figure(_boundaries, "The probability is one half along a straight line."),
-    "circle-transform": Figure(_circle, "With $z_1 = x_1^2$ and $z_2 = x_2^2$, it is a line.", 2),
+    "circle-transform": Figure(
+        _circle, "The circle is a line in $z_1 = x_1^2$ and $z_2 = x_2^2$.", 2
+    ),
     "polynomial-transform": Figure(_boundaries, "Logistic regression on 2 features and on 9.", 2),
 }

@@ -33,6 +33,7 @@ def bulk_columns(body: str, separator: str, sample: list[Column]) -> list[Column
 
 def _column(array: pyarrow.Array) -> Column:
     if array.type == pyarrow.float64():
-        return np.from_dlpack(array)  # `to_numpy` would import pandas.
+        return np.asarray(np.from_dlpack(array), float)  # `to_numpy` would import pandas.
     codes = array.dictionary_encode()
-    return np.array(codes.dictionary.to_pylist(), object)[np.from_dlpack(codes.indices)].tolist()
+    places = np.asarray(np.from_dlpack(codes.indices), int)
+    return np.array(codes.dictionary.to_pylist(), object)[places].tolist()

@@ -25,7 +25,7 @@ class TableFit:
     y: NDArray[np.float64]
 
     def errors(self, table: Table | None = None) -> dict[str, float]:
-        """The error E on a table, by default the training one, with the measures that go with it."""
+        """The error E and related measures, on a table or else on the training data."""
         X, y = self.X, self.y
         if table is not None:
             X, y = self.encoding.matrix(table), self.target.values(table)

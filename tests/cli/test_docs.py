@@ -1,0 +1,113 @@
+import re
+import subprocess
+import sys
+from html import unescape
+
+import pytest
+from sympy import Symbol, exp
+
+from derivations import Derivation
+from derivations.catalog import ENTRIES, load
+from derivations.cli import main
+from numerics.exhibits.agreement import differences
+from numerics.exhibits.trials import Trial
+
+REFRESH = "derive docs --format markdown --out docs/catalog"
+SLIP = """
+from sympy import Symbol
+from derivations import Derivation
+
+def main():
+    raise SystemExit(Derivation)
+
+def index():
+    x = Symbol("x", real=True)
+    return Derivation("A slip", start=(x + 1) ** 2).step(lambda _: x**2 + 1, "Multiply out.")
+"""
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("site")
+    assert main(["docs", "--out", str(folder)]) == 0
+    return {path.name: path.read_text(encoding="utf-8") for path in folder.glob("*.html")}
+
+
+def test_the_committed_pages_are_not_stale(derive, checkout, tmp_path):
+    def pages(folder):
+        return {path.name: path.read_text(encoding="utf-8") for path in folder.glob("*.md")}
+
+    status, _, complaints = derive("docs", "--format", "markdown", "--out", tmp_path)
+    assert (status, complaints) == (0, "")
+    assert pages(checkout / "docs/catalog") == pages(tmp_path), f"run: {REFRESH}"
+
+
+def test_the_site_is_offline_and_its_links_lead_to_every_page(site):
+    assert set(site) == {"index.html", *(f"{name}.html" for name in ENTRIES)}
+    assert set(re.findall(r'href="(.*?)"', site["index.html"])) == set(site) - {"index.html"}
+    for page in site.values():
+        assert set(re.findall(r'href="(.*?)"', page)) <= set(site)
+        assert not re.search(r'src="(?!data:)|<script|<link|url\(', page)
+
+
+@pytest.mark.parametrize("name", ENTRIES)
+def test_a_page_has_its_steps_typeset_and_an_example_that_ran(site, name):
+    page = site[f"{name}.html"]
+    assert page.count('<p class="why">') == len(load(name).steps)
+    assert not re.findall(r"\\\w*", re.sub(r"<pre.*?</pre>", "", page, flags=re.S))  # Raw LaTeX.
+    assert "from numerics import " in page
+    assert '<pre class="output">' in page
+
+
+@pytest.mark.parametrize("name", ENTRIES)
+def test_the_agreement_on_each_page_is_measured_and_close(site, name):
+    figures = re.findall(r" (\S+) for “", site[f"{name}.html"])
+    assert figures
+    # The normal equations square the condition number of a random matrix.
+    assert max(map(float, figures)) < 1e-11
+
+
+def test_a_solver_that_strays_is_seen_to(monkeypatch):
+    x = Symbol("x", real=True)
+    derivation = Derivation("Growth", start=exp(x)).keep("value")
+    wrong = [Trial({"x": 0}, 1.25)]
+    monkeypatch.setattr("numerics.exhibits.agreement.function_trials", lambda *_: wrong)
+    assert differences(derivation) == {"value": [0.25]}
+
+
+@pytest.mark.parametrize("name", ["rayleigh", "bernoulli-variance"])
+def test_a_users_page_prints_what_its_example_does(derive, checkout, tmp_path, name):
+    examples = checkout / "docs/examples"
+    assert derive("docs", examples / "my_derivations.py", "--out", tmp_path).status == 0
+    page = (tmp_path / f"{name}.html").read_text(encoding="utf-8")
+    code, shown = map(
+        unescape, re.search(r"<pre><code>(.*)</code>.*<samp>(.*)</samp>", page, re.S).groups()
+    )
+    command = [sys.executable, "-B", "-c", code]
+    assert subprocess.check_output(command, cwd=examples, text=True).strip() == shown
+
+
+def test_a_refuted_step_is_published_as_such_and_exits_1(derive, tmp_path):
+    (tmp_path / "mine.py").write_text(SLIP)
+    status, _, err = derive("docs", tmp_path / "mine.py", "--out", tmp_path)
+    assert status == 1
+    assert "refuted" in err
+    assert '<li class="refuted">' in (tmp_path / "index-page.html").read_text(encoding="utf-8")
+
+
+def test_the_site_does_not_replace_an_index_of_the_users(derive, tmp_path):
+    (tmp_path / "mine.py").write_text(SLIP)
+    (tmp_path / "index.html").write_text("mine")
+    assert derive("docs", tmp_path / "mine.py", "--out", tmp_path).status == 2
+    assert (tmp_path / "index.html").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [("x = 1\ny = 1 / 0\n", "line 2: ZeroDivisionError"), ("x = 1\n", "defines no derivation")],
+)
+def test_a_fault_in_the_users_file_is_named(derive, tmp_path, source, message):
+    (tmp_path / "mine.py").write_text(source)
+    status, _, err = derive("docs", tmp_path / "mine.py", "--out", tmp_path / "out")
+    assert status == 2
+    assert message in err
