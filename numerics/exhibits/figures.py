@@ -1,7 +1,7 @@
 """The catalog's figures. Their data are made up, from fixed seeds."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from io import StringIO
 from typing import NamedTuple
 
@@ -80,13 +80,10 @@ def likelihood(derivation: Likelihood) -> Figure:
     shown = {plain_name(symbol): text(symbol) for symbol in derivation.solution.model.symbols}
     height = numerics.estimator(derivation).log_likelihood(sample, **given)
 
-    def along(name: str, value: float) -> float:
-        return height({**estimate, name: value})
-
     def draw(*axes: Axes) -> None:
-        for (name, value), ax in zip(estimate.items(), axes, strict=True):
-            curve = partial(along, name)
-            plots.likelihood_curve(curve, value, estimate.stderr[name], name=shown[name], ax=ax)
+        plots.likelihood_curves(height, estimate, axes=axes)
+        for name, ax in zip(estimate, axes, strict=True):
+            ax.set_xlabel(shown[name])
 
     known = "".join(f", with {shown[name]} = {value}" for name, value in given.items())
     caption = f"The likelihood of the sample {', '.join(map(str, sample))}{known}."

@@ -3,7 +3,7 @@
 from numerics.plots.canvas import figure, save
 from numerics.plots.concepts import descent_path, feature_space, hyperplane, sigmoid_reflection
 from numerics.plots.fits import decision_boundary, fitted_model, regression_line
-from numerics.plots.likelihood import fitted_density, likelihood_curve
+from numerics.plots.likelihood import fitted_density, likelihood_curve, likelihood_curves
 
 __all__ = [
     "decision_boundary",
@@ -14,6 +14,7 @@ __all__ = [
     "fitted_model",
     "hyperplane",
     "likelihood_curve",
+    "likelihood_curves",
     "regression_line",
     "save",
     "sigmoid_reflection",

@@ -1,6 +1,8 @@
 """Figures of a maximum-likelihood estimate."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -33,6 +35,18 @@ def likelihood_curve(
     ax.plot(estimate, 1, "o", color=VERMILION, label=f"maximum at {estimate:.4g}")
     ax.set_ylim(0, 1.15)
     return finish(ax, name, "likelihood / its maximum", verbatim=True)
+
+
+def likelihood_curves(
+    log_likelihood: Callable[[dict[str, float]], float], estimate: Any, *, axes: Sequence[Axes]
+) -> None:
+    """A curve for each parameter of an `Estimate`, with the others held at their estimates."""
+
+    def along(name: str, value: float) -> float:
+        return log_likelihood({**estimate, name: value})
+
+    for (name, value), ax in zip(estimate.items(), axes, strict=True):
+        likelihood_curve(partial(along, name), value, estimate.stderr[name], name=name, ax=ax)
 
 
 def _reach(relative: Callable[[float], float], estimate: float) -> float:
