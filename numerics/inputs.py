@@ -17,6 +17,13 @@ def is_dask(values: Any) -> bool:
     return type(values).__module__.startswith("dask.array")
 
 
+def as_array(values: Any, name: str) -> Any:
+    try:
+        return values if is_dask(values) else np.asarray(values)
+    except ValueError:
+        raise InputError(f"the rows of {name} differ in length") from None
+
+
 def as_floats(values: Any, name: str) -> Floats:
     return np.asarray(as_numbers(values, name), dtype=float)
 
@@ -27,10 +34,7 @@ def as_numbers(values: Any, name: str) -> Any:
         values = np.ma.filled(values.astype(float), np.nan)
     if hasattr(values, "toarray"):
         raise InputError(f"{name} is sparse; pass {name}.toarray()")
-    try:
-        array = values if is_dask(values) else np.asarray(values)
-    except ValueError:
-        raise InputError(f"the rows of {name} differ in length") from None
+    array = as_array(values, name)
     if array.dtype.kind in "biuf":
         return array
     if array.dtype.kind not in "OUST":

@@ -36,7 +36,7 @@ class Basis:
         centre = np.sort(probe, axis=0)[len(probe) // 2] if intercept else np.zeros(probe.shape[1])
         spreads = np.full(len(probe), 1 / len(probe)).dot(np.abs(probe - centre)).tolist()
         scales = [1 / (max(spread, least_spread) or 1) for spread in spreads]
-        return cls(intercept, centre, np.array([1.0] * intercept + scales))
+        return cls(bool(intercept), centre, np.array([1.0, *scales] if intercept else scales))
 
     @property
     def features(self) -> slice:

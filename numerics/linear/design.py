@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 
 from derivations.errors import InputError
 from numerics.inputs import Floats
-from numerics.linear.basis import EPS, INTERCEPT, Basis, invert
+from numerics.linear.basis import EPS, Basis, invert
 from numerics.linear.errors import CollinearityError, listing
 from numerics.linear.rows import Rows, weighted_gram
 
@@ -51,6 +52,11 @@ class Design:
         if self.precision is np.float32:
             return SINGLE_LIMIT
         return _trusted_inflation(_rounding_noise(self.basis.offsets.max()), len(self.basis.scale))
+
+    def feature_names(self, coordinates: Iterable[int]) -> list[str]:
+        """The features that these coordinates belong to, which leaves out the intercept's."""
+        first = int(self.basis.intercept)
+        return [self.raw.names[index - first] for index in coordinates if index >= first]
 
     @cached_property
     def penalty(self) -> Floats:
@@ -130,28 +136,28 @@ def _whitened(design: Design, is_flat: Any, noise: Floats, total: float, count: 
     def merge(upper: Floats, lower: Floats) -> Any:
         return np.linalg.qr(np.vstack([upper, lower]), mode="r")
 
-    names, width = design.rows.names, len(noise)
+    width = len(noise)
     if count < width and not design.l2:
         raise CollinearityError(
             f"there are {width} weights to find from only {count} rows; add rows or set l2 > 0"
         )
     if len(constant := np.flatnonzero(is_flat | (noise >= 1))):
-        raise _collinear([names[constant[0]]], design.l2)
+        raise _collinear(design, constant[:1])
     R = merge(design.rows.reduce(factor, merge), design.basis.penalty_root(design.l2)) / total**0.5
     _, strengths, directions = np.linalg.svd(R / noise)
     if strengths[-1] < 1:
         shares = np.linalg.norm(directions[strengths < 1] / noise, axis=0)
         # In these units the noise is 1, so a smaller share says nothing of its column.
         involved = np.flatnonzero(shares >= min(shares.max() / 4, 10 + 1e-9 * shares.max()))
-        raise _collinear([names[column] for column in involved], design.l2)
+        raise _collinear(design, involved)
     return replace(design, basis=replace(design.basis, mix=np.linalg.inv(R)))
 
 
-def _collinear(names: list[str], l2: float) -> CollinearityError:
-    columns = [name for name in names if name != INTERCEPT]
+def _collinear(design: Design, coordinates: Iterable[int]) -> CollinearityError:
+    columns = design.feature_names(coordinates)
     if len(columns) > 1:
         cause = f"the columns {listing(columns)} are collinear: one follows from the others"
     else:
         cause = f"the column {columns[0]} is constant"
-    remedy = "use a larger l2" if l2 else "set l2 > 0"
+    remedy = "use a larger l2" if design.l2 else "set l2 > 0"
     return CollinearityError(f"{cause}, so no unique estimate exists; drop a column or {remedy}")

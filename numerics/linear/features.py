@@ -41,8 +41,10 @@ class Transform:
         columns = np.ascontiguousarray(as_floats(as_matrix(X), "X").T)
         if len(columns) != len(self.inputs):
             raise InputError(f"X has {len(columns)} columns, not {len(self.inputs)}")
-        features = _kernel(self.inputs, self.formulas)(*columns)
-        return np.array(np.broadcast_arrays(columns[0], *features)[1:], dtype=float).T
+        features = np.empty((len(self.formulas), columns.shape[1]))
+        for place, feature in enumerate(_kernel(self.inputs, self.formulas)(*columns)):
+            features[place] = feature
+        return features.T
 
 
 def polynomial(rows: Rows, degree: int) -> Transform:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from derivations.errors import InputError
-from numerics.inputs import as_column, describe_place, is_dask, require_finite
+from numerics.inputs import as_array, as_column, describe_place, is_dask, require_finite
 from numerics.linear.errors import listing
 
 
@@ -39,7 +39,7 @@ def read_labels(y: Any, rows: int) -> tuple[Any, list[Any]]:
     """The labels as an array, and their distinct values in rising order."""
     if isinstance(y, np.ma.MaskedArray):
         y = np.where(np.ma.getmaskarray(y), None, y.data)  # type: ignore[call-overload]
-    array = y if is_dask(y) else np.asarray(y)
+    array = as_array(y, "y")
     if array.dtype.kind == "U" and isinstance(y, list | tuple):
         array = np.array(y, dtype=object)  # Or else a NaN among words would become the word "nan".
     array = as_column(array, "y", rows)
@@ -51,11 +51,20 @@ def read_labels(y: Any, rows: int) -> tuple[Any, list[Any]]:
             return array, [low, high]
     if array.dtype.kind != "O" or is_dask(array):
         return array, np.asarray(np.unique(array)).tolist()
-    values = list(dict.fromkeys(array.tolist()))
+    try:
+        values = sorted(set(array.tolist()), key=_rank)
+    except TypeError:
+        raise InputError(
+            "the labels in y must be numbers, text or other values that sort"
+        ) from None
     if any(map(_is_missing, values)):
         row = next(row for row, value in enumerate(array) if _is_missing(value))
         raise InputError(f"y has {array[row]!r}{describe_place([row])}, where a label is needed")
-    return array, sorted(values, key=lambda value: (isinstance(value, str), value))
+    return array, values
+
+
+def _rank(value: Any) -> tuple[Any, ...]:
+    return (2,) if _is_missing(value) else (isinstance(value, str), value)
 
 
 def _is_missing(value: Any) -> bool:
@@ -74,7 +83,7 @@ def choose_labels(values: list[Any], positive: Any) -> Labels:
         raise InputError(
             f"y has {len(values)} labels ({shown}); name the positive one, to fit against the rest"
         )
-    if positive not in values:
+    if np.ndim(positive) or positive not in values:
         raise InputError(f"the positive label {positive!r} is not among those in y: {shown}")
     index = values.index(positive)
     return Labels(values[index], values[1 - index] if len(values) == 2 else None)

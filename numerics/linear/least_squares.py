@@ -39,8 +39,8 @@ def solve(loss: Loss, rows: Rows, intercept: bool, l2: float) -> Solution:
         v = v + change
         if abs(gradient @ change) <= 1e-14 * squares:
             break
-    if not np.isfinite(squares):
-        raise InputError("y is too large: its squares overflow; divide it by a constant")
+    if not np.isfinite(squares) or (squares < 1e-290 and 0 < np.abs(v).max() < 1e-130):
+        raise InputError("the squares of y are beyond the range of float64; change its units")
     if _is_accurate(found, v, squares):
         return Solution(found, basis.weights(v), basis.centred(v), squares)
     return _refine_exactly(unit, found, v)

@@ -7,8 +7,6 @@ long as it is the cheaper way. Only a float64 gradient over all the rows can end
 from collections.abc import Callable
 from dataclasses import replace
 
-import numpy as np
-
 from numerics.inputs import Floats
 from numerics.linear.basis import invert
 from numerics.linear.objective import Objective

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -87,7 +87,7 @@ def pose(
     intercept, names, degree, transform = columns
     if not isinstance(intercept, bool | np.bool_):
         raise InputError(f"intercept must be True or False, not {intercept!r}")
-    if not (isinstance(l2, Real) and 0 <= l2 < np.inf):
+    if not (isinstance(l2, int | float | np.integer | np.floating) and 0 <= l2 < np.inf):
         raise InputError(f"l2 must be a finite number that is not negative, not {l2!r}")
     require_count(degree, "degree", least=1)
     given = column_names(X) if names is None else tuple(map(str, names))

@@ -68,9 +68,9 @@ class Rows:
             return _fold(combine, self._reduce_chunks(work, combine))
         if self.is_small:
             return self._visit(work, slice(None))
-        most = self.block_rows
+        # A block's temporaries, and any copy of it, must be a small share of the whole.
+        most = min(self.block_rows, max(self.X.size // 160, 10_000))
         if not self.is_ready and (self.maps or self.X.dtype != float):
-            # Blocks that are copied must be a small share of the whole.
             most = min(most, max(len(self) // 48, most // 4))
         stripes = min(STRIPES, 2 * -(-len(self) // (2 * most)))
         per_stripe = -(-len(self) // (stripes * most))

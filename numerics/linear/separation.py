@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from numerics.inputs import Floats
-from numerics.linear.basis import INTERCEPT
 from numerics.linear.errors import SeparationError, listing
 from numerics.linear.objective import Objective
 
@@ -38,8 +37,8 @@ def refuse_separation(objective: Objective, change: Floats, tolerance: float) ->
 
         moved, falling = rows.reduce(count)
         if moved == falling > 0:
-            names = [rows.names[column] for column in np.argsort(-shares)[: kept.sum()]]
-            raise _separated([name for name in names if name != INTERCEPT], moved, len(rows))
+            names = design.feature_names(np.argsort(-shares)[: kept.sum()])
+            raise _separated(names, moved, len(rows))
 
 
 def _separated(names: list[str], moved: int, rows: int) -> SeparationError:

@@ -26,6 +26,8 @@ def feasible_level(loss: Loss, rows: Rows) -> float:
     if not np.isfinite(totals.min()):
         span = f"from {targets.min():g} to {targets.max():g}"
         raise InputError(f"no constant signal makes the loss finite for y {span}; check y's coding")
+    if targets.ravel().tolist() == [0, 1] and not slope[0].any():
+        raise InputError("for y = 0 this loss ignores the signal; code the labels as -1 and +1")
     for signals in (levels, targets + around):
         _require_convex(loss, *np.broadcast_arrays(signals, targets))
     is_flat = curvature.sum(axis=0) < 1e-100  # Newton's method could not tell its way from there.

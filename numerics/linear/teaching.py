@@ -108,7 +108,7 @@ def _in_memory(rows: Rows, intercept: bool) -> tuple[Basis, Floats, Floats]:
     """The rows as they are, after a leading 1: these algorithms depend on the units."""
     rows.require_finite()
     width = len(rows.names)
-    basis = Basis(intercept, np.zeros(width), np.ones(width + intercept))
+    basis = Basis(bool(intercept), np.zeros(width), np.ones(width + intercept))
     held = rows.mapped(basis, basis.names(rows.names)).collect()
     return basis, held.X, held.y
 

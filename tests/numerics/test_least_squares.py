@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.linear_model import Ridge
 
-from numerics import CollinearityError, fit_least_squares
+from numerics import CollinearityError, InputError, fit_least_squares
 
 NIST = ["Norris", "Pontius", "NoInt1", "NoInt2", "Longley", "Filip"]
 NIST += [f"Wampler{number}" for number in range(1, 6)]
@@ -130,6 +130,12 @@ def test_an_exact_fit_with_no_rows_to_spare_has_no_standard_errors():
     assert np.isnan(fit.stderr).all()
 
 
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_targets_whose_squares_do_not_fit_are_refused(unit):
+    with pytest.raises(InputError, match="change its units"):
+        fit_least_squares([1, 2, 3], [unit, 3 * unit, 2 * unit])
+
+
 a = np.array([0.1, 0.2, 0.3, 0.4, 0.5])
 
 
@@ -141,6 +147,7 @@ a = np.array([0.1, 0.2, 0.3, 0.4, 0.5])
         ({"a": a, "b": a**2, "sum": a + 1e-3 * a**2}, "columns a, b and sum are"),
         ({"on": a > 0.25, "off": a < 0.25}, "columns on and off are"),
         ({"a": a, "same": 0 * a + 3}, "column same is constant"),
+        ({"intercept": 0 * a + 1, "a": a}, "column intercept is constant"),
         ({"a": a, "rounded": a + 0.3 - a}, "column rounded is constant"),
         ({str(k): a**k for k in range(1, 6)}, "6 weights to find from only 5 rows"),
     ],

@@ -227,6 +227,7 @@ def test_collinear_columns_are_named_and_l2_fits_them(rows):
         ([0, 1, np.nan, 0, 1, 1], {}, "NaN in row 2"),
         (["a", "b", np.nan, "a", "a", "b"], {}, "nan in row 2"),
         (pd.array(["a", None, "b", "a", "a", "b"], dtype="string"), {}, "<NA> in row 1"),
+        ([{}, {}, 1, 0, 1, 1], {}, "values that sort"),
         (y, {"positive": "yes"}, "'yes' is not among"),
         (y, {"sample_weight": y}, "only one class"),
     ],

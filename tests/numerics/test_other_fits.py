@@ -113,6 +113,7 @@ def test_the_penalty_is_half_l2_times_the_squared_weights():
         (POISSON, [0] * 6, "no finite estimate exists"),
         (PROBIT, [-1, 1, -1, 1, 1, 1], "no finite estimate exists: x1"),
         (sp.log(1 + (s - y) ** 2), [1, 2, 3, 1, 0, 0], "not convex"),
+        (PROBIT, [0, 1, 0, 1, 1, 0], r"code the labels as -1 and \+1"),
         (sp.Min(1, (s - y) ** 2), [1, 2, 3, 1, 0, 0], "not convex"),
         (abs(s - y), [1, 2, 3, 1, 0, 0], "kink"),
         (sp.Max(0, 1 - y * s), [-1, 1, -1, 1, 1, -1], "kink"),
