@@ -5,6 +5,7 @@ from dataclasses import replace
 from sympy import Derivative, Function, IndexedBase, Symbol
 
 from derivations.algebra.notation import Argmax, Member, Product, derivative, dot, substitute
+from derivations.algebra.notation.derivatives import jacobian_of
 from derivations.catalog.losses import SIGNS, label_probability
 from derivations.catalog.sigmoid import with_sigmoid
 from derivations.catalog.symbols import N, in_sample_error, n, samples, v, w, x, x_n, y_n
@@ -71,15 +72,19 @@ def _with_error(title: str, summary: str) -> Derivation:
 
 
 def hessian() -> Derivation:
-    curvature = derivative(in_sample_error, w, 2)
+    slope, curvature = gradient().results["gradient"], derivative(in_sample_error, w, 2)
     page = (
         _with_error(
             "The cross-entropy error is convex",
             "Every local minimum is global, but a minimum need not exist, nor be unique.",
         )
-        .begin(curvature, "The Hessian is")
-        .expand_names("Write out the error.")
-        .step(rules.in_turn(rules.differentiate, rules.tidy), "Apply the chain rule twice.")
+        .begin(derivative(in_sample_error, w), "Its gradient is")
+        .step(lambda _: slope, "Apply the chain rule to each term.")
+        .begin(curvature, "The Hessian is the gradient's Jacobian:")
+        .step(
+            lambda _: rules.tidy(jacobian_of(slope, w)),
+            "Each term varies through its signal, whose Jacobian is the transposed input.",
+        )
         .step(rules.put({y_n**2: 1}), "A label's square is 1.")
         .keep("hessian")
         .conclude()

@@ -52,14 +52,15 @@ def signed_distance() -> Derivation:
         .step(both_sides(simplify), "A vector times itself is its squared norm.", r"\iff")
         .step(solve_for(t), "Solve for $t$.", r"\iff")
     )
-    page = page.define(distance(x), page.last.rhs, "Define the signed distance")
+    page = page.section("That point is the nearest").define(
+        distance(x), page.last.rhs, "Define the signed distance"
+    )
     foot, r = x - distance(x) * normal, Symbol("r", positive=True)
     return (
         page.conclude(page.definitions[-1])
         .keep("distance", substitute(page.last.rhs, {dot(w, x): s, Norm(w): r}))
         .taking(b, s, r)
-        .section("That point is the nearest")
-        .remark(r"Any other point of the plane differs from it by some $\mathbf{c}$ in the plane.")
+        .remark(r"Any other point of the plane is that one plus some $\mathbf{c}$ along the plane.")
         .assume(Eq(dot(w, along), 0))
         .begin(Norm(x - (foot + along)) ** 2, r"Its squared distance from $\mathbf{x}$ is")
         .step(simplify, "Multiply out.")

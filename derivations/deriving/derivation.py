@@ -9,8 +9,18 @@ from typing import Any
 
 from sympy import Basic, Eq, Equivalent, Implies, Rel
 
-from derivations.algebra.notation import adopt, declarations, latex, unfold
-from derivations.deriving.page import Block, Chain, Heading, Remark, Statement, Step
+from derivations.algebra.notation import adopt, declarations, latex, leaves, unfold
+from derivations.algebra.notation.trees import family
+from derivations.deriving.page import (
+    Block,
+    Chain,
+    Heading,
+    Remark,
+    Statement,
+    Step,
+    formulas_in,
+    sections,
+)
 from derivations.errors import InputError
 
 Rule = Callable[[Any], Any]
@@ -151,9 +161,15 @@ class Derivation:
 
     @property
     def blocks(self) -> tuple[Block, ...]:
-        """The whole page: what the symbols declare about themselves, then the body."""
-        facts = self._declared()
-        return (Statement("assumption", "Let", facts), *self.body) if facts else self.body
+        """The whole page: the body, with each symbol declared in the section that first uses it."""
+        pending, page = self._declared(), list[Block]()
+        for section in sections(self.body):
+            here = _about(pending, formulas_in(section))
+            pending = [fact for fact in pending if fact not in here]
+            opening = isinstance(section[0], Heading)
+            declared = [Statement("assumption", "Let", tuple(here))] * bool(here)
+            page += [*section[:opening], *declared, *section[opening:]]
+        return tuple(page)
 
     @property
     def steps(self) -> tuple[Step, ...]:
@@ -161,7 +177,11 @@ class Derivation:
 
     @property
     def assumptions(self) -> tuple[Basic, ...]:
-        return (*self._declared(), *self._statements("assumption"))
+        """What is assumed outright, and what the symbols of the results declare."""
+        outright = list(self._statements("assumption"))
+        used = [*self.stated, *self.results.values(), *self.definitions, *outright]
+        declared = self._declared()
+        return (*(_about(declared, used) if self.stated else declared), *outright)
 
     @property
     def definitions(self) -> tuple[Any, ...]:
@@ -181,16 +201,19 @@ class Derivation:
             if isinstance(block, Statement) and block.kind == kind:
                 yield from block.formulas
 
-    def _declared(self) -> tuple[Basic, ...]:
-        formulas = [f for b in self.body if isinstance(b, Statement) for f in b.formulas]
-        for block in self.body:
-            if isinstance(block, Chain):
-                formulas += [block.start, *(step.expression for step in block.steps)]
+    def _declared(self) -> list[Any]:
+        formulas = formulas_in(self.body)
         facts = declarations(formulas, skip=[definition.lhs for definition in self.definitions])
-        return tuple(fact for fact in facts if fact not in formulas)
+        return [fact for fact in facts if fact not in formulas]
 
     def _repr_markdown_(self) -> str:
         return import_module("derivations.rendering").render(self, "jupyter")
 
     def __str__(self) -> str:
         return import_module("derivations.rendering").render(self, "text")
+
+
+def _about(facts: list[Any], formulas: list[Any]) -> list[Any]:
+    """The declarations of symbols that occur in the formulas."""
+    present = {family(leaf) for formula in formulas for leaf in leaves(formula)}
+    return [fact for fact in facts if family(fact.args[0]) in present]

@@ -16,6 +16,7 @@ from sympy import (
     Min,
     Mul,
     Piecewise,
+    Pow,
     S,
     exp,
     fraction,
@@ -41,50 +42,57 @@ from derivations.algebra.notation import (
     tidy,
     transform,
 )
-from derivations.algebra.notation.arrays import Scalar
+from derivations.algebra.notation.arrays import Scalar, factors
 from derivations.algebra.notation.calculus import partials
 from derivations.algebra.notation.nodes import Extreme, Gradient, Product
 from derivations.algebra.notation.sums import contract_deltas
+from derivations.algebra.notation.tidying import size
 from derivations.algebra.notation.trees import apart
 from derivations.deriving.derivation import Derivation
 from derivations.deriving.rules import put
+from derivations.errors import InputError
 
-_LINEARITY = "differentiate term by term, keeping constant factors"
+# Lines can grow exponentially with nesting, and past this nobody would read them.
+LONGEST_LINE = 2000
+
 _CHAIN_RULES = {
-    log: "apply the chain rule to the logarithm",
-    exp: "apply the chain rule to the exponential",
-    Sigmoid: "apply the chain rule: the sigmoid's slope is the sigmoid times one minus it",
-    Abs: "apply the chain rule: away from zero, an absolute value's slope is the sign",
-    Max: "follow the largest argument of the maximum",
-    Min: "follow the smallest argument of the minimum",
+    log: "Apply the chain rule to the logarithm.",
+    exp: "Apply the chain rule to the exponential.",
+    Pow: "Apply the chain rule to the power.",
+    Mul: "Apply the product rule.",
+    Sigmoid: "Apply the chain rule: the sigmoid's slope is the sigmoid times one minus it.",
+    Abs: "Apply the chain rule: away from zero, an absolute value's slope is the sign.",
+    Max: "A maximum changes as its largest argument does.",
+    Min: "A minimum changes as its smallest argument does.",
 }
-_WHOLE_RULES = {
-    Piecewise: "differentiate each case",
-    Extreme: "follow the term that attains the extreme",
-    Product: "apply the product rule to every factor",
-    Determinant: "use Jacobi's formula: the determinant times the transposed inverse",
-    Inverse: "use that an inverse changes by minus the change, with the inverse on either side",
-    Entrywise: "apply the chain rule entry by entry",
-    Trace: "cycle the trace until the variable is last, and transpose what precedes it",
+_INNER_RULES = {
+    Piecewise: "Differentiate each case.",
+    Extreme: "An extreme changes as the term that attains it does; ties are averaged.",
+    Product: "Apply the product rule to every factor.",
+    Trace: "Cycle the trace until the variable is last, and transpose what precedes it.",
+    Inverse: "An inverse changes by minus the matrix's change, with the inverse on either side.",
+    Entrywise: "Apply the chain rule entry by entry.",
 }
 _NORM_RULES = {
-    2: "use that a norm's gradient is its argument over the norm",
-    1: "use that the gradient of the 1-norm is the vector of signs",
-    S.Infinity: "follow the entry that is largest in size",
+    2: "A norm's gradient is its argument over the norm.",
+    1: "The 1-norm's gradient is the vector of signs.",
+    S.Infinity: "The largest entry alone decides this norm; ties are averaged.",
 }
 
 
 def work_out(derivation: Derivation) -> Derivation:
     """Continue a chain until no first derivative is left in it, then simplify."""
+    facts = derivation.assumptions
     while True:
         reasons: list[str] = []
         line = transform(derivation.last, partial(_unwrap, reasons=reasons))
         if not reasons:
             break
-        sentence = _capital("; ".join(dict.fromkeys(reasons)))
-        line = pull_constants(within_ranges(line, derivation.assumptions))
+        _require_readable(line)
+        sentence = " ".join(dict.fromkeys(reasons))
+        line = pull_constants(within_ranges(line, facts))
         derivation = derivation.step(put({derivation.last: line}), sentence)
-    line = within_ranges(contract_deltas(derivation.last), derivation.assumptions)
+    line = within_ranges(contract_deltas(derivation.last), facts)
     reason = "A Kronecker delta picks one term from its sum."
     return simplify_line(derivation.attempt(put({derivation.last: line}), reason))
 
@@ -102,41 +110,41 @@ def within_ranges(line: Any, facts: Sequence[Any]) -> Any:
     return transform(line, settle) if spans else line
 
 
+def _require_readable(line: Any) -> None:
+    if size(line) > LONGEST_LINE:
+        raise InputError(
+            f"the derivative is too long: a line may have about {LONGEST_LINE} symbols"
+        )
+
+
 def simplify_line(derivation: Derivation) -> Derivation:
+    _require_readable(derivation.last)
     return derivation.attempt(tidy, "Collect terms and simplify.").attempt(
         cancel_exponentials, "Divide the numerator and the denominator by the exponential."
     )
 
 
-def _capital(sentence: str) -> str:
-    return sentence[0].upper() + sentence[1:] + "."
-
-
 def _unwrap(node: Any, reasons: list[str]) -> Any:
     """One layer of a pending derivative."""
-    if not (isinstance(node, Gradient) or node.is_Derivative and node.derivative_count == 1):
+    if not (isinstance(node, Gradient) or (node.is_Derivative and node.derivative_count == 1)):
         return None
     body = node.args[0]
     variable = node.variables[0] if node.is_Derivative else node.args[1]
     if (spread := _spread(body, variable)) != node:
-        reasons.append(_LINEARITY)
+        reasons.append("Differentiate term by term, keeping constant factors.")
         return spread
-    links = None if _is_squared_norm(body) or _is_power_of(body, variable) else partials(body)
-    if links is None:
-        reasons += _whole_rules(body, variable)
+    outer, links = _outer_rule(body, variable), partials(body)
+    if outer or links is None:
+        reasons += [outer] * bool(outer) + _inner_rules(body, variable) or ["Differentiate."]
         return gradient_of(body, variable)
     top, bottom = fraction(body, exact=True)
     if body.is_Mul and depends(top, variable) and depends(bottom, variable):
-        reasons.append("apply the quotient rule")
+        reasons.append("Apply the quotient rule.")
         return (bottom * _spread(top, variable) - top * _spread(bottom, variable)) / bottom**2
-    if body.is_Mul:
-        reasons.append("apply the product rule")
-    elif body.args == (variable,):
-        reasons.append(f"put in the derivative of ${latex(body)}$")
-    elif body.is_Pow:
-        reasons.append("apply the chain rule to the power")
+    if body.args == (variable,):
+        reasons.append(f"Put in the derivative of ${latex(body)}$.")
     else:
-        reasons.append(_CHAIN_RULES.get(body.func, "apply the chain rule"))
+        reasons.append(_CHAIN_RULES.get(body.func, "Apply the chain rule."))
     return Add(*(slope * _spread(u, variable) for u, slope in links if depends(u, variable)))
 
 
@@ -156,36 +164,35 @@ def _spread(body: Any, variable: Any) -> Any:
     return S.One if body == variable else derivative(body, variable)
 
 
-def _is_squared_norm(body: Any) -> bool:
-    return body.is_Pow and body.exp == 2 and isinstance(body.base, Norm) and body.base.args[1] == 2
+def _outer_rule(body: Any, variable: Any) -> str:
+    """The rule for a derivative that a textbook takes in one step, if this is one."""
+    base, power = body.as_base_exp()
+    if isinstance(base, Norm) and power == 2 == base.args[1]:
+        return "A squared norm's gradient is twice its argument."
+    if isinstance(body, Norm):
+        return _NORM_RULES[body.args[1]]
+    if isinstance(body, log) and isinstance(body.args[0], Determinant):
+        return "By Jacobi's formula, a log-determinant's gradient is the transposed inverse."
+    if isinstance(body, Determinant):
+        return "By Jacobi's formula, the gradient is the determinant times the transposed inverse."
+    if isinstance(body, Scalar) and sum(depends(part, variable) for part in body.args) > 1:
+        return "By the product rule, each occurrence of the variable gives one term."
+    if isinstance(body, Scalar):
+        return "An inner product's gradient in one factor is the other factor."
+    if isinstance(body, Indexed):
+        return "An entry's slope is 1 in itself and 0 in any other."
+    return "Apply the power rule." if base == variable and power.is_number else ""
 
 
-def _is_power_of(body: Any, variable: Any) -> bool:
-    return body == variable or body.is_Pow and body.base == variable and body.exp.is_number
-
-
-def _whole_rules(body: Any, variable: Any) -> list[str]:
-    """The rules behind a derivative that is taken in one step."""
+def _inner_rules(body: Any, variable: Any) -> list[str]:
+    """The further rules that such a step uses on its way in to the variable."""
+    varying = [part for part in body.atoms(Mul, *_INNER_RULES) if depends(part, variable)]
     rules = [
-        rule
-        for kind, rule in _WHOLE_RULES.items()
-        if any(depends(part, variable) for part in body.atoms(kind))
+        rule for kind, rule in _INNER_RULES.items() if any(isinstance(p, kind) for p in varying)
     ]
-    norm = body.base if _is_squared_norm(body) else body
-    if isinstance(norm, Norm):
-        squared = "use that a squared norm's gradient is twice its argument"
-        rules.append(_NORM_RULES[norm.args[1]] if norm is body else squared)
-        if norm.args[0].has(Mul) and any(f.is_Mul and f.args_cnc()[1][1:] for f in norm.atoms(Mul)):
-            rules.append(
-                "by the chain rule, each matrix that multiplies the variable comes back transposed"
-            )
-    elif isinstance(body, Scalar):
-        if sum(depends(part, variable) for part in body.args) > 1:
-            rules.append("apply the product rule: each occurrence of the variable gives one term")
-        else:
-            rules.append("use that an inner product's gradient in one factor is the other factor")
-    elif _is_power_of(body, variable):
-        rules.append("apply the power rule")
-    elif isinstance(body, Indexed):
-        rules.append("an entry's slope is 1 in itself and 0 in any other")
-    return rules or ["differentiate"]
+    is_plain = variable.is_commutative or isinstance(body, Trace)
+    if not is_plain and any(part.is_Mul and factors(part)[1][1:] for part in varying):
+        rules.append(
+            "By the chain rule, a matrix that multiplies the variable comes back transposed."
+        )
+    return rules

@@ -11,6 +11,7 @@ from sympy import (
     Derivative,
     Eq,
     Function,
+    I,
     Max,
     Min,
     Piecewise,
@@ -38,6 +39,7 @@ from derivations.algebra.notation import (
     dot,
     expand_logs,
     latex,
+    pull_constants,
     shape,
     substitute,
     text,
@@ -45,7 +47,6 @@ from derivations.algebra.notation import (
 )
 from derivations.algebra.notation.derivatives import jacobian_of
 from derivations.algebra.notation.nodes import Extreme, Indexing
-from derivations.algebra.notation.tidying import size
 from derivations.algebra.notation.trees import apart, fresh_name
 from derivations.deriving.derivation import Derivation
 from derivations.deriving.differentiation import simplify_line, work_out
@@ -53,9 +54,6 @@ from derivations.deriving.problems import read_problem
 from derivations.deriving.rules import put
 from derivations.deriving.variables import Variable, another, shaped, variables_for
 from derivations.errors import InputError
-
-# Lines grow with the square of a formula's size, and past this nobody would read them.
-LARGEST_FORMULA = 400
 
 
 def gradient(
@@ -105,8 +103,8 @@ def _require_loss(expression: Any, wanted: Sequence[Any]) -> None:
             f"a loss is one number, but {text(expression)} is {rows} by {columns};"
             " take its norm, its trace or its sum"
         )
-    if size(expression) > LARGEST_FORMULA:
-        raise InputError(f"the formula is too long: the limit is about {LARGEST_FORMULA} symbols")
+    if expression.has(I):
+        raise InputError("a loss is real, but this one holds the imaginary unit")
 
 
 def _opening(
@@ -179,7 +177,7 @@ def _hessian(
     if shape(symbol)[1] != 1 or variable.limits:
         return _along_direction(page, variable, slope)
     page = page.begin(derivative(name, symbol, 2), "The Hessian is").step(
-        lambda _: jacobian_of(slope, symbol),
+        lambda _: pull_constants(jacobian_of(slope, symbol)),
         "Differentiate each entry of the gradient: the Hessian is the gradient's Jacobian.",
     )
     page = _use_symmetry(simplify_line(page)).conclude()

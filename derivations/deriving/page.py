@@ -3,6 +3,7 @@
 Every `text` and `reason` is prose in which LaTeX stands between dollar signs.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -54,3 +55,23 @@ class Chain:
 
 
 Block = Heading | Remark | Statement | Chain
+
+
+def sections(blocks: Sequence[Block]) -> list[list[Block]]:
+    """The blocks, cut before each heading."""
+    cut: list[list[Block]] = []
+    for block in blocks:
+        if not cut or isinstance(block, Heading):
+            cut.append([])
+        cut[-1].append(block)
+    return cut
+
+
+def formulas_in(blocks: Sequence[Block]) -> list[Basic]:
+    found: list[Basic] = []
+    for block in blocks:
+        if isinstance(block, Statement):
+            found += block.formulas
+        elif isinstance(block, Chain):
+            found += [block.start, *(step.expression for step in block.steps)]
+    return found

@@ -7,7 +7,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sympy import Expr, GreaterThan, Indexed, IndexedBase, Integer, Symbol, exp, nan, oo, zoo
+from sympy import (
+    Expr,
+    GreaterThan,
+    Indexed,
+    IndexedBase,
+    Integer,
+    Rational,
+    Symbol,
+    exp,
+    nan,
+    oo,
+    zoo,
+)
 
 from derivations.algebra.notation import (
     Array,
@@ -104,7 +116,7 @@ def read_problem(
     if isinstance(formula, str):
         problem = _read(formula, [*typed, *map(latex, given)], variables)
     else:
-        expression = adopt(formula)
+        expression = transform(adopt(formula), _as_exact)
         problem = Problem(expression, (*given, *_read_facts(expression, typed)))
     if not isinstance(problem.expression, Expr):
         raise InputError(f"expected a formula with a value, not {text(problem.expression)}")
@@ -138,6 +150,11 @@ def _is_idle(fact: Any) -> bool:
         and fact.lhs.is_positive
         and fact.rhs == 1
     )
+
+
+def _as_exact(node: Any) -> Any:
+    """0.1 as a tenth, so that like terms cancel."""
+    return Rational(repr(float(node))) if node.is_Float else None
 
 
 def _as_sigmoid(node: Any) -> Any:

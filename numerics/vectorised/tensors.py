@@ -12,6 +12,7 @@ from sympy.core.symbol import Str
 from sympy.simplify.cse_main import tree_cse
 
 from derivations.algebra.notation.arrangement import is_negative
+from derivations.errors import InputError
 from numerics.compile import Printer
 
 INVERSE = "numpy.linalg.inv({})"
@@ -42,6 +43,9 @@ class CodePrinter(Printer):
         ]
         printed = template.name.format(*filled)
         return f"({printed})" if " @ " in template.name else printed
+
+    def _print_not_supported(self, expr: Expr) -> str:
+        raise InputError(f"the formula uses {type(expr).__name__}, which has no numerical form")
 
     def _as_ordered_terms(self, expr: Expr, order: Any = None) -> list[Expr]:
         """b - a takes one pass over the data, where -a + b takes two."""

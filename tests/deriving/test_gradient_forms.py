@@ -68,6 +68,8 @@ def test_facts_in_words_apply_to_a_sympy_loss():
         (r"\sum_{i=1}^N x_i", "N", "whole number"),
         ("x + 7^{7^{7^7}}", "x", "at most"),
         (r"\frac{x}{0}", "x", "no finite value"),
+        (" ".join(f"(x + {k})" for k in range(40)), "x", "too long"),
+        (sp.I * sp.Symbol("x"), "x", "a loss is real"),
         ("x^2", [], "at least one variable"),
         (None, "x", "expected a SymPy expression"),
     ],

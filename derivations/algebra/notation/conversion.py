@@ -177,13 +177,17 @@ def from_term(term: Term, facts: Iterable[Term] = (), integers: Iterable[str] = 
 def _power(base: Any, exponent: Any) -> Any:
     if exponent.is_Number and abs(exponent) > _LARGEST_OPERAND:
         raise InputError(f"an exponent may be at most {_LARGEST_OPERAND}")
-    if base.is_Rational and max(abs(base.p), base.q).bit_length() > _LARGEST_OPERAND:
+    number = base.as_coeff_Mul(rational=True)[0]
+    if (
+        max(abs(number.p), number.q).bit_length() * abs(exponent if exponent.is_Number else 1)
+        > 10_000
+    ):
         raise InputError("a number in the formula is too large")
     rows, columns = a.shape(base)
     if base.is_commutative or rows != columns:
         return a.Entrywise(a.each(base) ** a.each(exponent))
-    if not exponent.is_Integer:
-        raise InputError("a matrix can be raised only to a fixed whole power")
+    if not exponent.is_Integer or abs(exponent) > 12:
+        raise InputError("a matrix can be raised only to a fixed whole power of at most 12")
     return a.matmul(a.Identity(rows), *[base if exponent > 0 else a.Inverse(base)] * abs(exponent))
 
 

@@ -8,12 +8,15 @@ from typing import Any
 from sympy import (
     Abs,
     Indexed,
+    Max,
+    Min,
     Mul,
     Rational,
     S,
     default_sort_key,
     exp,
     oo,
+    tanh,
 )
 from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter
@@ -92,7 +95,12 @@ class _Printer(LatexPrinter):
         simple = (expr.is_Integer and expr >= 0) or expr.is_NumberSymbol
         if isinstance(expr, a.Each | a.Entrywise):
             return self._tight(expr.args[0])
-        bare = (named and "^" not in text) or closed or simple or isinstance(expr, Sigmoid)
+        bare = (
+            (named and "^" not in text)
+            or closed
+            or simple
+            or isinstance(expr, Sigmoid | Max | Min | tanh)
+        )
         return text if bare else _fenced(text)
 
     def _operand(self, expr: Any) -> str:

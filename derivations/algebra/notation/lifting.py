@@ -25,7 +25,8 @@ def index_ranges(expr: Any, name: str) -> list[tuple[Any, Any] | None]:
 
     def visit(node: Any, scope: dict[Any, Any]) -> None:
         if isinstance(node, Indexing):
-            scope = {**scope, node.args[1][0]: outer_bounds(*node.args[1][1:], scope)}
+            index, first, last = node.args[1]
+            scope = {**scope, index: outer_bounds(first, last, scope)}
         if isinstance(node, Indexed | a.Array) and name_of(node) == name:
             for place, index in enumerate(node.indices):
                 spans = [found[place]] if found.get(place) else []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from itertools import chain, count
 from typing import Any
 
@@ -44,13 +45,12 @@ def transform(expr: Any, rule: Callable[[Any], Any]) -> Any:
     return expr if found is None else found
 
 
-def leaves(expr: Any) -> set[Any]:
+@lru_cache(maxsize=1 << 14)
+def leaves(expr: Any) -> frozenset[Any]:
     """The free symbols, and the indexed scalars and arrays whatever their indices."""
-    if isinstance(expr, Symbol):
-        return {expr}
-    if isinstance(expr, Indexed | Array):
-        return {expr}.union(*map(leaves, expr.args[1:]))
-    found = set().union(*map(leaves, expr.args))
+    if isinstance(expr, Symbol | Indexed | Array):
+        return frozenset({expr}).union(*map(leaves, expr.args[1:]))
+    found = frozenset[Any]().union(*map(leaves, expr.args))
     return found - {expr.args[1][0]} if isinstance(expr, Indexing) else found
 
 
