@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any
 
-from sympy import Basic, Eq, Equivalent, Implies, Rel
+from sympy import Basic, Eq, Rel
 
 from derivations.algebra.notation import adopt, declarations, latex, leaves, unfold
+from derivations.algebra.notation.nodes import Equivalent, Implies
 from derivations.algebra.notation.trees import family
 from derivations.deriving.page import (
     Block,
@@ -149,7 +150,7 @@ class Derivation:
         signs = {step.relation for step in chain.steps}
         if chain.is_condition:
             connective = Equivalent if signs == {r"\iff"} else Implies
-            return Basic.__new__(connective, chain.start, chain.end) if signs else chain.start
+            return connective(chain.start, chain.end) if signs else chain.start
         sign = min(signs - {"="}, key=len, default="=")
         if sign not in _COMPARISONS:
             return chain.end

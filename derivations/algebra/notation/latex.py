@@ -338,7 +338,7 @@ class _Printer(LatexPrinter):
         return r" \Rightarrow ".join(map(self._print, expr.args))
 
     def _print_Equivalent(self, expr: Any, altchar: Any = None) -> str:
-        return r" \iff ".join(map(self._print, expr._args))
+        return r" \iff ".join(map(self._print, expr.args))
 
     def _print_Member(self, expr: Any) -> str:
         return r" \in ".join(map(self._print, expr.args))

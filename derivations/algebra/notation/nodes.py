@@ -140,6 +140,16 @@ class Member(Notation, Boolean):
     is_Boolean = True
 
 
+class Implies(Notation, Boolean):
+    """One condition leads to another. SymPy's own would decide or reorder them."""
+
+    is_Boolean = True
+
+
+class Equivalent(Implies):
+    """Each of two conditions leads to the other."""
+
+
 class Space(Basic):
     """The real vectors or matrices of a shape."""
 

@@ -26,8 +26,6 @@ def rebuild(expr: Any, args: Iterable[Any]) -> Any:
         return expr
     if expr.is_Relational:
         return expr.func(*args, evaluate=False)
-    if isinstance(expr, sympy.Implies | sympy.Equivalent):
-        return Basic.__new__(expr.func, *args)
     if expr.is_Mul and not all(arg.is_commutative for arg in args):
         return matmul(*args)
     if isinstance(expr, arrays.Each):
