@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
+from derivations.algebra.notation import text
 from derivations.algebra.notation.arrays import Scalar
 from derivations.algebra.notation.nodes import Indexing, Sum
 from derivations.deriving.derivation import Derivation
@@ -47,6 +48,8 @@ def lowered(derivation: Derivation, names: Sequence[str]) -> tuple[Lowering, lis
     for name in names:
         if name not in results:
             raise InputError(f"there is no result {name!r}; choose from {', '.join(results)}")
+        if not isinstance(results[name], sp.Expr | sp.Tuple):
+            raise InputError(f"{text(results[name])} is a condition, so it has no value to compute")
     # A Hessian may take a direction, which the other results should not ask for.
     shared = [value for name, value in results.items() if name != "hessian" or name in names]
     shared.sort(key=lambda value: value is not results.get("loss"))

@@ -8,6 +8,7 @@ from typing import Any
 import sympy as sp
 
 from derivations.algebra.notation import Array, Member, Span, Transpose, leaves, text
+from derivations.algebra.notation.facts import facts_of
 from derivations.algebra.notation.trees import family, substitute
 from numerics.vectorised.layout import Layout
 from numerics.vectorised.lowering import Lowering
@@ -17,16 +18,18 @@ from numerics.vectorised.tensors import code
 def tests(facts: Sequence[Any], layout: Layout) -> dict[str, Any]:
     """Code for each fact that speaks of the arguments alone, under the fact's own text."""
     found = {}
-    for fact in (*facts, *_index_facts(layout)):
+    for fact in (*facts, *_implied_facts(layout)):
         if (test := _test(fact, layout)) is not None:
             found[text(fact)] = test
     return found
 
 
-def _index_facts(layout: Layout) -> Iterator[Any]:
-    """An argument that serves as an index, like the class in z_c, must be a valid one."""
+def _implied_facts(layout: Layout) -> Iterator[Any]:
+    """What symbols know of themselves, and that an index, like the class in z_c, is in range."""
     for leaf in sorted(leaves(layout.results), key=str):
-        if not leaf.is_Symbol:
+        if leaf.is_Symbol:
+            yield from facts_of(leaf)
+        else:
             for index, span in zip(leaf.indices, layout.arguments[family(leaf)].axes, strict=False):
                 if span and any(family(part) in layout.arguments for part in leaves(index)):
                     yield Member(index, Span(*span))

@@ -127,3 +127,17 @@ def test_a_name_that_looks_like_code_stays_a_name():
     derivation, namespace = derivations.gradient(odd * x**2, x), {}
     exec(source(derivation), namespace)
     assert numerics.function(derivation)(3, 2) == namespace["gradient"](3, 2) == 12
+
+
+def test_a_count_must_be_whole():
+    k, n = sp.symbols("k n", integer=True, positive=True)
+    total = derivations.Derivation("A sum", start=sp.Sum(k, (k, 1, n)))
+    total = numerics.function(total.step(lambda line: line.doit(), "Pair the terms."))
+    assert total(4) == 10
+    with pytest.raises(InputError, match="assumes n ∈ ℤ"):
+        total(0.29)
+
+
+def test_a_condition_has_no_solver():
+    with pytest.raises(InputError, match="is a condition"):
+        numerics.function(derivations.Derivation("A bound", start=sp.Symbol("x") > 0))

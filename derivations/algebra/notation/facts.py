@@ -39,11 +39,12 @@ def declarations(formulas: Sequence[Any], skip: Iterable[Any] = ()) -> list[Any]
         fact
         for node in dict.fromkeys(named)
         if first[family(node)] == node
-        for fact in _facts(node)
+        for fact in facts_of(node)
     ]
 
 
-def _facts(leaf: Any) -> list[Any]:
+def facts_of(leaf: Any) -> list[Any]:
+    """What one symbol or array knows of itself."""
     if isinstance(leaf, Array):
         return [Member(leaf, Space(*leaf.shape))]
     signs = [sign for word, sign in _SIGNS.items() if getattr(leaf, f"is_{word}")]
