@@ -67,7 +67,8 @@ class Derivation:
 
     def assume(self, *facts: Basic, text: str = "Assume") -> Derivation:
         """State conditions that hold from here on."""
-        return self._state(Statement("assumption", text, tuple(map(adopt, facts))))
+        statement = Statement("assumption", text, tuple(map(adopt, facts)))
+        return self._state(statement) if facts else self
 
     def define(self, name: Basic, value: Basic, text: str = "Define") -> Derivation:
         """Name an expression: `name` is a symbol, or a function of symbols such as f(x)."""

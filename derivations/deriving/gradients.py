@@ -28,10 +28,8 @@ from derivations.algebra.notation import (
     Entrywise,
     Indicator,
     Inverse,
-    Member,
     Norm,
     Sigmoid,
-    Span,
     Sum,
     Transpose,
     depends,
@@ -88,7 +86,7 @@ def gradient(
         page = page.remark(r"Functions, quotients and $\odot$ act on arrays entry by entry.")
     if any(_has_kink(problem.expression, variable.symbol) for variable in variables):
         page = page.remark(
-            "This holds wherever the loss is smooth. At a kink it has no derivative, and the"
+            "This holds wherever the loss is smooth. At a kink, where it has no derivative, the"
             " formula picks a slope from between those on either side."
         )
     return page.taking(*(variable.symbol for variable in variables))
@@ -119,9 +117,7 @@ def _opening(
     name = Function(letter, real=True)(*symbols) if is_whole else Symbol(letter, real=True)
     listed = ", ".join(f"${latex(symbol)}$" for symbol in symbols)
     page = Derivation("The gradient of a loss", summary=f"Differentiated with respect to {listed}.")
-    spans = [Member(index, Span(*span)) for v in variables for index, *span in v.limits]
-    if stated := dict.fromkeys([*facts, *spans]):
-        page = page.assume(*stated)
+    page = page.assume(*dict.fromkeys([*facts, *(fact for v in variables for fact in v.ranges)]))
     if loss.has(Sigmoid):
         z = Symbol(fresh_name("zsut", loss), real=True)
         page = page.define(Sigmoid(z), Sigmoid(z).rewrite(exp), "Define the sigmoid")
@@ -170,9 +166,7 @@ def _hessian(
     symbol = variable.symbol
     if symbol.is_commutative:
         other = another(variable, slope, page.definitions[-1])
-        if other.limits:
-            page = page.assume(*(Member(index, Span(*span)) for index, *span in other.limits))
-        page = _second_partial(page, name, symbol, other.symbol, slope)
+        page = _second_partial(page.assume(*other.ranges), name, symbol, other.symbol, slope)
         return page.keep("hessian", variable.tabulate(other.tabulate(page.last)))
     if shape(symbol)[1] != 1 or variable.limits:
         return _along_direction(page, variable, slope)
@@ -211,9 +205,7 @@ def _along_direction(page: Derivation, variable: Variable, slope: Any) -> Deriva
     letters = "vu" if variable.limits else "VUD"
     direction = Array(fresh_name(letters, page.definitions[-1]), *symbol.shape, *symbol.indices)
     change = Sum(dot(direction, slope), *variable.limits)
-    if other.limits:
-        page = page.assume(*(Member(index, Span(*span)) for index, *span in other.limits))
-    page = page.begin(
+    page = page.assume(*other.ranges).begin(
         derivative(change, other.symbol),
         f"Applied to a direction ${latex(direction)}$, the Hessian gives",
     )

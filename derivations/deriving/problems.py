@@ -10,7 +10,6 @@ from typing import Any
 from sympy import (
     Expr,
     GreaterThan,
-    Indexed,
     IndexedBase,
     Integer,
     Rational,
@@ -48,53 +47,41 @@ class Problem:
 
     def find(self, wanted: Any) -> Any:
         """A symbol, an array or an entry such as w_j; for a whole indexed family, its base."""
-        typed = (
-            wanted
-            if isinstance(wanted, str)
-            else latex(wanted if isinstance(wanted, IndexedBase) else adopt(wanted))
+        if not isinstance(wanted, str):
+            wanted = wanted.name if isinstance(wanted, IndexedBase) else latex(adopt(wanted))
+        if (leaf := self._named(wanted)) is not None:
+            return leaf if leaf.is_Symbol else leaf.base if leaf.is_commutative else leaf.at()
+        stem, _, subscript = wanted.rpartition("_")
+        leaf, marks = self._named(stem), subscript.strip("{}")
+        if leaf is not None and not leaf.is_Symbol and marks.isalnum():
+            indices = (Integer(marks),) if marks.isdecimal() else tuple(map(self._index, marks))
+            if len(indices) == len(leaf.indices):
+                return leaf.base[indices] if leaf.is_commutative else leaf.at(*indices)
+            if isinstance(leaf, Array) and len(indices) == sum(n != 1 for n in leaf.shape):
+                return leaf[indices]
+        names = {_spelling(name_of(u)) for u in leaves(self.expression) if not u.is_integer}
+        listed = ", ".join(sorted(names)) or "none"
+        raise InputError(f"the formula does not depend on {wanted}; its variables are {listed}")
+
+    def _named(self, name: str) -> Any:
+        found = (u for u in leaves(self.expression) if _spelling(name_of(u)) == _spelling(name))
+        return min(
+            found, key=lambda leaf: (leaf.is_Symbol, leaf.is_commutative, str(leaf)), default=None
         )
-        found = sorted(leaves(self.expression), key=lambda leaf: (leaf.is_Symbol, str(leaf)))
-        for leaf in found:
-            if _spelling(name_of(leaf)) == _spelling(typed):
-                if isinstance(leaf, Indexed):
-                    return leaf.base
-                return leaf if leaf.is_Symbol else leaf.at()
-        stem, _, subscript = typed.rpartition("_")
-        marks = subscript.strip("{}")
-        for leaf in found:
-            if (
-                not leaf.is_Symbol
-                and marks.isalnum()
-                and _spelling(name_of(leaf)) == _spelling(stem)
-            ):
-                indices = [Integer(marks)] if marks.isdecimal() else list(map(self._index, marks))
-                if len(indices) == len(leaf.indices):
-                    return leaf.base[tuple(indices)] if leaf.is_commutative else leaf.at(*indices)
-                if isinstance(leaf, Array) and len(indices) == sum(n != 1 for n in leaf.shape):
-                    return leaf[tuple(indices)]
-        names = sorted({_spelling(name_of(leaf)) for leaf in found if not leaf.is_integer})
-        listed = ", ".join(names) or "none"
-        raise InputError(f"the formula does not depend on {typed}; its variables are {listed}")
 
     def with_entries_of(self, variable: Any) -> Problem:
         """Beside a sum over z_k, a lone z_c is an entry of z too, and no symbol of its own."""
-        problem, name = (
-            self,
-            variable.name if isinstance(variable, IndexedBase) else name_of(variable),
-        )
-        for leaf in sorted(leaves(self.expression), key=str):
+        if isinstance(variable, Symbol):
+            return self
+        name, loss, facts = name_of(variable), self.expression, self.facts
+        for leaf in sorted(leaves(loss), key=str):
             label = re.fullmatch(re.escape(name) + r"_\{?([a-z])\}?", name_of(leaf))
-            if label and not isinstance(variable, Symbol):
-                index = self._index(label[1])
-                entry = (
-                    IndexedBase(name, real=True)[index]
-                    if leaf.is_Symbol
-                    else Array(name, *leaf.shape, index)
-                )
-                loss = substitute(problem.expression, {leaf: entry})
-                spans = [span for span in index_ranges(loss, name)[:1] if span]
-                problem = Problem(loss, (*problem.facts, *(Member(index, Span(*s)) for s in spans)))
-        return problem
+            if label and not getattr(leaf, "indices", ()):
+                index, scalars = self._index(label[1]), IndexedBase(name, real=True)
+                entry = scalars[index] if leaf.is_commutative else Array(name, *leaf.shape, index)
+                loss = substitute(loss, {leaf: entry})
+                facts += tuple(Member(index, Span(*s)) for s in index_ranges(loss, name)[:1] if s)
+        return Problem(loss, facts)
 
     def _index(self, letter: str) -> Symbol:
         mine = (symbol for symbol in leaves(self.expression) if symbol.is_Symbol)

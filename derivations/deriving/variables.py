@@ -7,12 +7,14 @@ from typing import Any
 
 from sympy import Indexed, IndexedBase, Mul, Symbol, default_sort_key
 
-from derivations.algebra.notation import Array, Zeros, leaves, shape, substitute, text
+from derivations.algebra.notation import Array, Member, Span, Zeros, leaves, shape, substitute, text
 from derivations.algebra.notation.arrays import Basis, Entry
 from derivations.algebra.notation.lifting import index_ranges, lift
 from derivations.algebra.notation.nodes import ForEach
 from derivations.algebra.notation.trees import depends, fresh_name, name_of
 from derivations.errors import InputError
+
+_MOST_ENTRIES = 20
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,10 @@ class Variable:
     symbol: Any
     limits: tuple[tuple[Any, Any, Any], ...] = ()
     """For a typical entry such as w_j: each index, with its first and last values."""
+
+    @property
+    def ranges(self) -> list[Any]:
+        return [Member(index, Span(first, last)) for index, first, last in self.limits]
 
     def compact(self, loss: Any) -> Any:
         return (
@@ -46,7 +52,7 @@ def variables_for(loss: Any, named: Any) -> list[Variable]:
         if named.is_integer:
             raise InputError(f"{text(named)} is a whole number, so the loss has no slope in it")
         return [Variable(named)]
-    name = named.name if isinstance(named, IndexedBase) else name_of(named)
+    name = name_of(named)
     spans = index_ranges(loss, name)
     uses = sorted(
         (u for u in leaves(loss) if not u.is_Symbol and name_of(u) == name), key=default_sort_key
@@ -56,6 +62,11 @@ def variables_for(loss: Any, named: Any) -> list[Variable]:
         return [_entry(named, [*spans, *sizes], loss)]
     families = [use for use in uses if isinstance(use, Array) and use.indices]
     if not any(spans) and (families or isinstance(named, IndexedBase)):
+        if not families and all(use.indices[0].is_Integer and not use.indices[1:] for use in uses):
+            # An entry that the loss skips keeps its place in the gradient.
+            numbers = [use.indices[0] for use in uses]
+            if 0 <= min(numbers) <= max(numbers) <= _MOST_ENTRIES:
+                uses = [named[k] for k in range(min(1, *numbers), max(numbers) + 1)]
         return [Variable(use) for use in uses]
     if isinstance(named, IndexedBase) and len(spans) <= 2 and all(s and s[0] == 1 for s in spans):
         named = Array(name, *(span[1] for span in spans if span))

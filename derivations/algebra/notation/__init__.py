@@ -18,7 +18,7 @@ from derivations.algebra.notation.arrays import (
     shape,
 )
 from derivations.algebra.notation.calculus import gradient_of
-from derivations.algebra.notation.conversion import Converter, from_term
+from derivations.algebra.notation.conversion import Converter
 from derivations.algebra.notation.derivatives import differentiate
 from derivations.algebra.notation.facts import declarations
 from derivations.algebra.notation.latex import latex
@@ -81,7 +81,6 @@ __all__ = [
     "dot",
     "each",
     "expand_logs",
-    "from_term",
     "gradient_of",
     "latex",
     "latex_to_text",

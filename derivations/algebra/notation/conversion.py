@@ -170,10 +170,6 @@ class Converter:
         return _INDEXING[term.op](self._convert(body), tuple(map(self._convert, term.args[1:])))
 
 
-def from_term(term: Term, facts: Iterable[Term] = (), integers: Iterable[str] = ()) -> Any:
-    return Converter(facts, integers)(term)
-
-
 def _power(base: Any, exponent: Any) -> Any:
     if exponent.is_Number and abs(exponent) > _LARGEST_OPERAND:
         raise InputError(f"an exponent may be at most {_LARGEST_OPERAND}")
