@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -76,4 +77,8 @@ def fit_table(
     encoding = Encoding.learn(table, chosen, categorical)
     X, y = encoding.matrix(table), outcome.values(table)
     solver = getattr(numerics, f"fit_{model.replace('-', '_')}")
-    return TableFit(solver(X, y, names=encoding.names, **options), encoding, outcome, X, y)
+    fit = solver(X, y, names=encoding.names, **options)
+    term, uses = Counter(fit.terms).most_common(1)[0]
+    if uses > 1:
+        raise InputError(f"two of the model's terms would be called {term!r}; rename that column")
+    return TableFit(fit, encoding, outcome, X, y)

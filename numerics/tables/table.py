@@ -59,7 +59,12 @@ class Table:
         cells = self._column(name)
         if not isinstance(cells, list) or spelling.is_quantity(cells[0]):
             return True
-        return any(map(spelling.is_quantity, set(cells)))
+        quantities = set(filter(spelling.is_quantity, set(cells)))
+        rows = [row for row, cell in enumerate(cells) if cell in quantities] if quantities else []
+        if 0 < 2 * len(rows) < len(cells) and not spelling.is_missing(cells[0]):
+            fix = "if it is a label too, name the column in --categorical"
+            raise self.fault(name, rows[0], f"is a number among words such as {cells[0]!r}; {fix}")
+        return bool(rows)
 
     def numbers(self, name: str) -> NDArray[np.float64]:
         """The column as finite floats. Any other cell is an error that gives its place."""

@@ -134,6 +134,8 @@ def test_a_polynomial_is_recovered_and_predicts(fit, table):
         (BASE, ("--features", "x,y"), "'y' is the target"),
         (BASE.replace("4,no", "4,"), (), "row 5, column 'y': the value is missing"),
         (BASE.replace("4,no", "4,yes"), (), "l2"),
+        (BASE.replace("x,", "intercept,"), (), "rename that column"),
+        ("x,y\na,no\nb,yes\n3,no\na,yes\n", (), "row 4, column 'x': '3' is a number among"),
         (BASE, ("--degree", "0"), "degree"),
         (BASE, ("--test", "absent.csv"), "absent.csv: No such file"),
         (BASE, ("--plot", "table.csv"), "must end in"),
