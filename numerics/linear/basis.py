@@ -11,9 +11,7 @@ import numpy as np
 from numerics.inputs import Floats
 
 EPS = float(np.finfo(float).eps)
-TRANSPOSED_CELLS = (
-    1 << 15
-)  # A transposing copy reads its source many times, so it must be in cache.
+LONG_ROW = 24
 INTERCEPT = "intercept"
 
 
@@ -54,16 +52,15 @@ class Basis:
         return (INTERCEPT, *features) if self.intercept else features
 
     def __call__(self, X: Floats, precision: type = np.float64) -> Floats:
-        # Column by column in memory, so that NumPy's inner loops run down the long side.
-        Z: Floats = np.empty((len(self.scale), len(X)), precision)
-        Z[: int(self.intercept)] = 1
-        columns = Z[self.features]
-        step = max(TRANSPOSED_CELLS // len(Z), 64) if X.strides[0] > X.strides[1] else len(X) or 1
-        for start in range(0, len(X), step):
-            columns[:, start : start + step] = X[start : start + step].T
-        columns -= self.centre.astype(precision)[:, None]
-        Z *= self.scale.astype(precision)[:, None]
-        return Z.T if self.mix is None else (self.mix.T @ Z).T
+        # NumPy's inner loops run along the layout, and short ones are slow.
+        by_rows = X.shape[1] >= LONG_ROW and X.strides[0] > X.strides[1]
+        Z: Floats = np.empty((len(X), len(self.scale)), precision, order="C" if by_rows else "F")
+        Z[:, : int(self.intercept)] = 1
+        np.subtract(
+            X.T, self.centre[:, None], out=Z.T[self.features], order="F" if by_rows else "C"
+        )
+        Z *= self.scale.astype(precision)
+        return Z if self.mix is None else Z @ self.mix
 
     def centred(self, v: Floats) -> Floats:
         """The centred weights of a point, or of each column of a matrix."""
