@@ -28,7 +28,9 @@ def bulk_columns(body: str, separator: str, sample: list[Column]) -> list[Column
         return None
     columns = [_column(chunks.combine_chunks()) for chunks in table.columns]
     has_blank_row = all(isinstance(c, list) and "" in map(str.strip, c) for c in columns)
-    return None if has_blank_row or len(table) != body.count("\n") + 1 else columns
+    blank_at_end = len(ending := body[-100:]) - len(ending.rstrip("\n"))
+    lines = body.count("\n") - blank_at_end + 1
+    return None if has_blank_row or len(table) != lines else columns
 
 
 def _column(array: pyarrow.Array) -> Column:

@@ -36,7 +36,7 @@ def read_table(
     """
     source = os.fspath(path)
     text = _text(source)
-    top = [f"{line}\n" for line in text.split("\n", _SAMPLED_LINES)[:_SAMPLED_LINES]]
+    top = [line[0] for line in islice(re.finditer(r".*\n|.+", text), _SAMPLED_LINES)]
     separator, first = _layout(source, top, expect)
     _, header = next(_rows(source, top, separator, first))
     while not header[-1].strip():
@@ -51,7 +51,7 @@ def read_table(
     if len(text) > _LARGE and decimal != "comma" and not ends_in_quote:
         from numerics.tables.bulk import bulk_columns
 
-        rest = text.split("\n", first)[-1].rstrip("\n")
+        rest = text[len("".join(top[:first])) :]
         columns = bulk_columns(rest, separator, body(top, strict=False)[1])
     if columns:
         lines: Sequence[int] = range(first + 1, first + 1 + len(columns[0]))

@@ -69,7 +69,7 @@ class Table:
     def numbers(self, name: str) -> NDArray[np.float64]:
         """The column as finite floats. Any other cell is an error that gives its place."""
         column = self._column(name)
-        values = self._parsed(name, column) if isinstance(column, list) else column.copy()
+        values = self._parsed(name, column) if isinstance(column, list) else column
         if not np.isfinite(values).all():
             raise self.fault(name, int(np.isfinite(values).argmin()), "is not a finite number")
         return values
@@ -139,9 +139,10 @@ def _spelled(column: Column) -> list[str]:
 def _plain_numbers(cells: list[str]) -> NDArray[np.float64] | None:
     """The quick way, for a column that Python reads and that cannot mean anything else."""
     try:
-        values = np.fromiter(map(float, cells), np.float64, len(cells))
+        values = {cell: float(cell) for cell in set(cells)}
     except ValueError:
         return None
-    joined = "".join(cells)
-    could_be_grouped = "." in joined and all(map(NUMBER["comma"].fullmatch, cells))
-    return None if could_be_grouped or "_" in joined else values
+    joined = "".join(values)
+    if "_" in joined or ("." in joined and all(map(NUMBER["comma"].fullmatch, values))):
+        return None
+    return np.fromiter(map(values.__getitem__, cells), np.float64, len(cells))

@@ -48,6 +48,7 @@ CALLS = {
 SYMBOLIC = {
     "check": "derivations.check(open('sigmoid.md').read())",
     "assert_valid": "derivations.assert_valid('sigmoid.md')",
+    "check_paths": "derivations.check_paths(['sigmoid.md'])",
     "gradient": f"derivations.gradient({LOSS!r}, 'w')",
     "mle": f"derivations.mle({GAMMA!r}, ['a', 'b'], assume=['x > 0'])",
 }
