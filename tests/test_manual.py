@@ -11,6 +11,10 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
+import derivations
+import numerics
+from derivations.cli import COMMANDS
+
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
@@ -66,3 +70,9 @@ def test_the_links_lead_somewhere(page):
     links = [child.attrs.get("href", "") for token in tokens for child in token.children or ()]
     files = {link.partition("#")[0] for link in links if "://" not in link}
     assert [file for file in files if not (page.parent / file).exists()] == []
+
+
+def test_the_reference_names_every_command_and_public_name():
+    reference = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+    names = [*derivations.__all__, *numerics.__all__, *(f"derive {name}" for name in COMMANDS)]
+    assert [name for name in names if not re.search(rf"`{name}\b", reference)] == []

@@ -18,6 +18,7 @@ from derivations.deriving.derivation import Derivation
 from derivations.deriving.likelihood import Likelihood
 from derivations.errors import InputError
 from derivations.reading import read_formula
+from numerics.exhibits.roots import root_differences
 from numerics.exhibits.trials import Trial, estimator_trials, function_trials, layout_of
 from numerics.vectorised.compiled import results_of
 from numerics.vectorised.layout import Layout, identifier
@@ -29,6 +30,10 @@ _POINTS = 25
 def agreement(derivation: Derivation) -> str:
     """One or two sentences for the page."""
     gaps = differences(derivation)
+    reference = "the printed formula"
+    if not gaps and isinstance(derivation, Likelihood):
+        found = list(root_differences(derivation, DIGITS, _POINTS))
+        gaps, reference = ({"the estimates": found} if found else {}), "the root of the score"
     if not gaps:
         return "Not measured: there is no closed formula here to evaluate in both ways."
     solver = "estimator" if isinstance(derivation, Likelihood) else "function"
@@ -37,7 +42,7 @@ def agreement(derivation: Derivation) -> str:
     )
     return (
         f"The NumPy code from numerics.{solver} ran on random inputs that meet the assumptions, "
-        f"beside the printed formula at {DIGITS} digits. The largest difference (relative, or "
+        f"beside {reference} at {DIGITS} digits. The largest difference (relative, or "
         f"absolute for values below 1) was {measured}."
     )
 

@@ -6,10 +6,10 @@ from html import unescape
 import pytest
 from sympy import Symbol, exp
 
-from derivations import Derivation
+from derivations import Derivation, mle
 from derivations.catalog import ENTRIES, load
 from derivations.cli import main
-from numerics.exhibits.agreement import differences
+from numerics.exhibits.agreement import agreement, differences
 from numerics.exhibits.trials import Trial
 
 REFRESH = "derive docs --format markdown --out docs/catalog"
@@ -65,6 +65,12 @@ def test_the_agreement_on_each_page_is_measured_and_close(site, name):
     assert figures
     # The normal equations square the condition number of a random matrix.
     assert max(map(float, figures)) < 1e-11
+
+
+def test_an_estimate_with_no_closed_form_is_measured_against_the_scores_root():
+    gamma = mle(r"\frac{b^a}{\Gamma(a)} x^{a - 1} e^{-b x}", ["a", "b"], assume=["x > 0"])
+    (figure,) = re.findall(r"root of the score.* (\S+) for “", agreement(gamma))
+    assert 0 < float(figure) < 1e-9
 
 
 def test_a_solver_that_strays_is_seen_to(monkeypatch):
