@@ -43,6 +43,7 @@ def _minimise(page: Derivation, error: Any, why_invertible: str) -> Derivation:
     )
     return (
         page.begin(Eq(page.last, 0, evaluate=False), "Set the gradient to zero:")
+        .step(rules.both_sides(rules.multiply_out), "Multiply out.", r"\iff")
         .step(rules.separate(w), "Collect the weights on the left: the normal equations.", r"\iff")
         .step(rules.solve_for(w), why_invertible, r"\iff")
         .keep("weights")

@@ -119,7 +119,8 @@ def _read(formula: str, facts: Sequence[str], variables: Sequence[str] = ()) -> 
         read = read_formula(formula, facts)
     except InputError:
         read = None
-    if read is None or not read.term.is_scalar:
+    has_matrix = all(map(str.isupper, variables or " ")) and re.search(r"\btr\b|\\det", formula)
+    if read is None or not read.term.is_scalar or has_matrix:
         read = read_formula(formula, facts, arrays=variables)
     convert = Converter(read.facts, read.integers)
     expression = convert(read.term)

@@ -133,6 +133,16 @@ LOSSES = {
         lambda x: (np.subtract.outer(x, x) ** 4).sum() / 2,
         {"x": (K,)},
     ),
+    "entrywise powers": Loss(
+        r"\mathrm{tr}(A X^{\odot 3})",
+        lambda X, A: np.trace(A @ X**3),
+        {"X": SQUARE, "A": SQUARE},
+    ),
+    "rectifier": Loss(
+        r"\|\max(0, Wx - b) - y\|^2",
+        lambda W, b, x, y: norm(np.maximum(0, W @ x - b) - y) ** 2,
+        {"W": (K, D), "b": (K,), "x": VECTOR, "y": (K,)},
+    ),
     "log det": Loss(
         r"\mathrm{tr}(S X) - \log\det X",
         lambda X, S: np.trace(S @ X) - np.log(det(X)),

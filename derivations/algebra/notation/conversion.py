@@ -11,7 +11,7 @@ from sympy import Add, IndexedBase, Mul, S, Symbol
 from derivations.algebra.notation import arrays as a
 from derivations.algebra.notation import nodes
 from derivations.algebra.notation.trees import fresh_index, substitute
-from derivations.algebra.terms import ONE, Term, plain
+from derivations.algebra.terms import ONE, Term, plain, symbol
 from derivations.errors import InputError
 
 # SymPy works out numbers as it builds them, which past this size would not end.
@@ -104,8 +104,8 @@ class Converter:
     def _convert(self, term: Term) -> Any:
         if term.op in _INDEXING:
             return self._indexing(term)
-        if term.op == "named":
-            return self._convert(term.args[0])
+        if term.op == "tabulate":
+            return self._tabulated(term)
         args = [self._convert(arg) for arg in term.args]
         size = tuple(map(self._convert, term.shape)) if not term.is_scalar else a.SCALAR
         if term.op in _DIRECT:
@@ -157,6 +157,17 @@ class Converter:
         return (
             Symbol(name, real=True, **traits) if "integer" not in traits else Symbol(name, **traits)
         )
+
+    def _tabulated(self, term: Term) -> Any:
+        """A scalar formula in the typical entries of arrays."""
+        body, *places = term.args
+        entries = (
+            part for part in body.walk() if part.op == "entry" and [*part.args[1:]] == places
+        )
+        blanks = {entry: symbol(f"entry#{id(entry)}") for entry in entries}
+        formula = self._convert(body.replace(blanks.get))
+        typical = {self._convert(b): a.each(self._convert(e.args[0])) for e, b in blanks.items()}
+        return a.Entrywise(formula.xreplace(typical), tuple(map(self._convert, term.shape)))
 
     def _indexing(self, term: Term) -> Any:
         body, index, first, last = term.args

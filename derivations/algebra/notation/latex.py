@@ -144,7 +144,13 @@ class _Printer(LatexPrinter):
         return self._subscripted(name, expr.indices)
 
     def _print_Add(self, expr: Any, order: Any = None) -> str:
-        texts = [self._print(term) for term in ordered_terms(expr)]
+        # Beside a vector's entries, a scalar is shown as that multiple of a vector of ones.
+        rows, columns = next((a.shape(entry.args[0]) for entry in a.entries(expr)), a.SCALAR)
+        ones = a.Ones(rows) if rows != 1 == columns else 1
+        terms = [
+            t if ones == 1 or t.is_Number or a.entries(t) else t * ones for t in ordered_terms(expr)
+        ]
+        texts = [self._print(term) for term in terms]
         return texts[0] + "".join(f" - {t[1:]}" if t[0] == "-" else f" + {t}" for t in texts[1:])
 
     def _print_Mul(self, expr: Any) -> str:
