@@ -3,7 +3,7 @@ and they need no signals, so they hold in any thread on any system."""
 
 import inspect
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from types import FrameType
@@ -17,14 +17,14 @@ _remaining: ContextVar[list[int] | None] = ContextVar("remaining", default=None)
 
 
 @contextmanager
-def allowance(units: int) -> Iterator[None]:
-    """Let the block `spend` this much. It counts against any enclosing allowance too."""
+def allowance(units: int) -> Iterator[Callable[[], int]]:
+    """Let the block `spend` this much, within any enclosing allowance. Gives what it has spent."""
     outer = _remaining.get()
     granted = min(units, outer[0]) if outer else units
     account = [granted]
     token = _remaining.set(account)
     try:
-        yield
+        yield lambda: granted - account[0]
     finally:
         _remaining.reset(token)
         if outer:

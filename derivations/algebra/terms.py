@@ -220,3 +220,14 @@ def unwrap(term: Term) -> Term:
     while term.op == "named":
         term = term.args[0]
     return term
+
+
+def has_kinks(term: Term) -> bool:
+    """Whether it may follow different formulas in different places; a root may hide |x|."""
+    return any(
+        node.op == "cases"
+        or node.value in ("abs", "sign", "max", "min", "floor", "ceiling")
+        or (node.op == "norm" and node.value != "2")
+        or (node.op == "power" and node.args[1] == HALF)
+        for node in term.walk()
+    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from fractions import Fraction
 
 from derivations.algebra import terms
@@ -13,9 +14,11 @@ from derivations.algebra.terms import ZERO, Term
 from derivations.checking.equality import judge_equal
 from derivations.checking.outcomes import Outcome, Status, undecided
 from derivations.reading.declarations import literal
+from derivations.reading.shapes import filled
 from derivations.reading.syntax import Node
 
-HIGHEST_ORDER = 5
+HIGHEST_ORDER = 4
+_SMALL = ("h", r"\epsilon", r"\varepsilon", r"\delta", r"\eta")
 
 
 def _last_place(node: Node) -> Fraction | None:
@@ -82,19 +85,35 @@ def judge_rounded(differing: Outcome, left: Node, right: Node, is_approximate: b
     return differing
 
 
+def _centres(left: Term, right: Term) -> Iterator[tuple[Term, Term]]:
+    """Each variable that an expansion could be in, with the point that it would be about."""
+    symbols = [s for s in terms.free_symbols(right, left) if not s.value.startswith("size#")]
+    for variable in symbols:
+        if variable.value in _SMALL or len(symbols) == 1:
+            yield variable, ZERO if variable.is_scalar else filled(ZERO, variable.shape)
+        for other in symbols:
+            is_centre = (other.value == variable.value and other.args == (ZERO,)) or other.value == "a"
+            if is_centre and not variable.args and other != variable and other.shape == variable.shape:
+                yield variable, other
+
+
 def judge_expansion(left: Term, right: Term, assumptions: Assumptions) -> Outcome:
-    """A polynomial approximates the left side if it is that side's Taylor polynomial at 0."""
-    for variable in terms.free_symbols(right):
-        degree = polynomial_degree(right, frozenset({variable.value}))
-        is_small = variable.value in ("h", r"\epsilon", r"\varepsilon", r"\delta", r"\eta") or len(right.names) == 1
-        if not (degree and degree <= HIGHEST_ORDER and is_small and variable.is_scalar and not variable.args):
+    """A polynomial approximates the other side if it is that side's Taylor polynomial."""
+    for variable, centre in _centres(left, right):
+        # Along the line centre + t (variable - centre), so that one number t is what is small.
+        t = terms.symbol("t#taylor")
+        line = terms.add(centre, terms.scale(t, terms.subtract(variable, centre)))
+        if variable.args:
             continue
-        sides = [left, right]
-        for _ in range(degree + 1):
-            at_zero = [Term("let", (side, variable, ZERO), shape=side.shape) for side in sides]
+        sides = [side.replace(lambda term: line if term == variable else term if term.op == "derivative" and term.args[1] == variable else None) for side in (left, right)]  # noqa: B023
+        degrees = [polynomial_degree(side, frozenset({t.value})) for side in sides]
+        degree = min((d for d in degrees if d), default=0)
+        for _ in range(degree + 1 if 0 < degree <= HIGHEST_ORDER else 0):
+            at_zero = [Term("let", (side, t, ZERO), shape=side.shape) for side in sides]
             if not judge_equal(at_zero[0], at_zero[1], assumptions).holds:
                 break
-            sides = [Term("derivative", (side, variable), shape=side.shape) for side in sides]
+            sides = [Term("derivative", (side, t), shape=side.shape) for side in sides]
         else:
-            return Outcome(Status.TESTED, f"it is the Taylor polynomial of degree {degree} at {variable.value} = 0")
-    return undecided("an approximation is judged only between numbers, or as a Taylor polynomial at 0", "approximation")
+            if 0 < degree <= HIGHEST_ORDER:
+                return Outcome(Status.TESTED, f"it is the Taylor polynomial of degree {degree} in {variable.value}")
+    return undecided("an approximation is judged only between numbers, or as a Taylor polynomial", "approximation")

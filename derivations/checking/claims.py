@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from derivations.algebra import terms
 from derivations.algebra.assumptions import Assumptions, Condition
@@ -29,8 +30,9 @@ class Problem:
     left: Term
     right: Term
     judge: Callable[[Assumptions], Outcome]
-    known: tuple[Term, ...] = ()
-    """What else the right side may draw its symbols from."""
+    sides: tuple[Term, Term] | None = None
+    """What must be equal at every admissible point, if it is that kind of claim."""
+    has_constant: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Link:
     right: Tokens
     head: Tokens = ()
     """The first member of their chain."""
+    is_left_plain: bool = False
+    """Whether the step before has borne out the usual reading of the left side."""
     others: tuple[Tokens, ...] = ()
     """Further values of a solution, as in x = 0 or x = 1."""
 
@@ -49,6 +53,8 @@ class Link:
         left, right = reading.tree(self.left), reading.tree(self.right)
         if self.sign == "=" and all(n.bare.kind == "big" and n.bare.text.startswith("arg") for n in (left, right)):
             return _same_optimum(reading, left.bare, right.bare)
+        if "einstein" in reading.scope.topics and reading.ask("repeated indices", "as summed"):
+            left, right = binders.summed_over_repeats(left), binders.summed_over_repeats(right)
         has_constant = self.sign == "=" and _without_constant(reading, right) != right
         if has_constant:
             left, right = _without_constant(reading, left), _without_constant(reading, right)
@@ -75,7 +81,7 @@ class Link:
                 return approximation.judge_rounded(outcome, left, right, is_approximate)
             return approximation.judge_expansion(a, b, known) if is_approximate and not outcome.holds else outcome
 
-        return Problem(a, b, judge)
+        return Problem(a, b, judge, (a, b))
 
     def node(self, reading: Meaning) -> Node:
         left = reading.tree(self.left)
@@ -99,7 +105,7 @@ class Link:
     def _varying(self, reading: Meaning, a: Term, b: Term) -> Problem:
         stated = self._stated_variables(reading, a, b)
         if self.sign == "=":
-            return Problem(a, b, lambda known: variation.judge_shifted(a, b, stated, known), (b,))
+            return Problem(a, b, lambda known: variation.judge_shifted(a, b, stated, known), has_constant=True)
 
         def judge(known: Assumptions) -> Outcome:
             free = _variables([s for s in terms.free_symbols(b) if not known.domain(terms.family(s)).integer or len(b.names) == 1])
@@ -198,9 +204,12 @@ class Implication:
         shared = [s for s in terms.free_symbols(conclusion) if s.value in premise.names and not is_unknown(s)]
         is_solved = reading.tree(self.conclusion.left).kind in ("name", "power")
         preferred = [*([names.estimated(subject.text), subject.text] if is_solved else []), *([self.unknown.text] if self.unknown else []), *USUAL_UNKNOWNS]
+        if premise.op == "relation" and not premise.args[0].is_scalar and not is_solved:
+            shared = [s for s in shared if s.shape == premise.args[0].shape]
         chosen = next((s for name in preferred for s in shared if s.value == name), None)
         unknowns = (terms.family(chosen),) if chosen else ()
-        return Problem(premise, conclusion, lambda known: judge_consequence(premise, conclusion, self.both_ways, unknowns, known))
+        sides = (conclusion.args[0], conclusion.args[1]) if conclusion.value == "=" else None
+        return Problem(premise, conclusion, partial(judge_consequence, premise, conclusion, self.both_ways, unknowns), sides)
 
 
 Claim = Link | Implication

@@ -65,7 +65,8 @@ def judge_consequence(
     premise: Term, conclusion: Term, both_ways: bool, unknowns: tuple[Family, ...], assumptions: Assumptions
 ) -> Outcome:
     forward = judge_implies(premise, conclusion, unknowns, assumptions)
-    if not (both_ways and forward.holds or forward.is_false and _is_equation(conclusion)):
+    may_lose_roots = _is_equation(premise) and bool(unknowns)
+    if not (both_ways and forward.holds or forward.is_false and _is_equation(conclusion) and may_lose_roots):
         return forward
     options = conclusion.args if conclusion.op == "any" else (conclusion,)
     backward = [judge_implies(option, premise, unknowns, assumptions) for option in options]

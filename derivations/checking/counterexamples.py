@@ -13,7 +13,7 @@ from derivations.checking.outcomes import Outcome
 from derivations.checking.report import Counterexample
 from derivations.reading.shapes import UNKNOWN
 
-SHRINKING_WORK = 400_000
+SHRINKING_WORK = 100_000
 
 
 def _fraction_text(value: Fraction, digits: int = 6) -> str:

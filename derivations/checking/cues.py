@@ -13,10 +13,12 @@ _RENAMES = re.compile(r"\b(?:let|(?:re)?defin\w+|take|instead|sei)\b|令|定义"
 _IMPOSES = re.compile(
     r"\b(?:assum\w+|suppos\w+|if|when(?:ever)?|requir\w+|impos\w+|demand\w*|set(?:ting)?|subject to|such that|s\.t"
     r"|need|want|solv\w+|satisf\w+|constraints?|conditions?|equations?|hyperplane|plane|boundary|circle|line|curve"
-    r"|where|let|given|provided|unless|until|for|with|equat\w+|lies?|ask|must|stationary|sei|wenn|falls)\b"
+    r"|where|let|given|provided|unless|until|for|with|equat\w+|lies?|ask|must|stationary|without|only|case|under|once|at"
+    r"|sei|wenn|falls|für|ohne|si|sans|pour|avec|lorsque|para|cuando)\b"
     r"|令|假设|如果|满足|使得|当|若|约束|方程|设",
     re.I,
 )
+_WEAK = frozenset("for with line equation curve given need want without only case under once at für ohne sans pour avec para".split())
 _ZEROES = re.compile(
     r"\b(?:set\w*|equat\w+|put\w*|equal|be)\b.{0,70}\b(?:zero|0|null)\b|vanish|stationary|critical point"
     r"|first[- ]order cond|at the (?:peak|optim|minim|maxim)|null setzen|为\s*[零0]|等于\s*[零0]",
@@ -38,6 +40,8 @@ _DENIES = re.compile(
 def _clause(statement: Statement) -> str:
     """The words before it, from the last one that draws a conclusion."""
     words = statement.before
+    if statement.previous and re.fullmatch(r"\W*(?:and|und|et|和|且)?\W*", words) and not statement.arrow and not statement.display:
+        return _clause(statement.previous)
     conclusions = list(_CONCLUDES.finditer(words.replace("so that", "such that")))
     return words.replace("so that", "such that")[conclusions[-1].end() :] if conclusions else words
 
@@ -56,6 +60,10 @@ def imposes(statement: Statement) -> bool:
 
 def sets_to_zero(statement: Statement) -> bool:
     return bool(_ZEROES.search(statement.lead_in[-200:]))
+
+
+def concludes(statement: Statement) -> bool:
+    return bool(_CONCLUDES.search(statement.lead_in[-60:]))
 
 
 def is_qualified(statement: Statement) -> bool:
@@ -79,5 +87,5 @@ def offers_another(statement: Statement) -> bool:
 
 def strongly_imposes(statement: Statement) -> bool:
     """As `imposes`, but not by a word such as "for" that also introduces claims."""
-    words = (found[0].lower() for found in _IMPOSES.finditer(_clause(statement)))
-    return any(word not in ("for", "with", "line", "equation", "curve", "given", "need", "want") for word in words) or sets_to_zero(statement)
+    words = {found[0].lower() for found in _IMPOSES.finditer(_clause(statement))}
+    return bool(words - _WEAK) or sets_to_zero(statement)

@@ -29,18 +29,18 @@ class Subject:
     """The function that takes the right side to the value of the name itself."""
 
     def existing(self, scope: Scope) -> Definition | None:
-        reading = Meaning(scope)
+        reading = Meaning(scope, ignored=frozenset(d for d in scope.defined(self.name) if d.is_convention))
         if self.parameters is not None:
             if found := calls.matching(reading, self.name, self.parameters, self.separators):
                 return found
-        for definition in names.usable(reading, self.name):
+        for definition in reading.usable(self.name):
             pairs = zip(map(index_of, definition.name.args), map(index_of, self.name.args), strict=True)
             if not all(a == b or (is_letter(a) and a.text not in scope.sizes) for a, b in pairs):
                 continue
             is_function, is_called = definition.parameters is not None, self.parameters is not None
             if is_function == is_called and not is_called:
                 return definition
-            is_loose = all(map(calls.is_parameter, self.parameters or ()))
+            is_loose = all(map(calls.is_parameter, self.parameters or definition.parameters or ()))
             if is_function != is_called and is_loose and self.name.text not in names.ALSO_VARIABLES:
                 return definition
         return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from derivations.algebra.budget import OverBudget, allowance
 from derivations.checking import cues
@@ -48,11 +48,20 @@ class Document:
                 yield _fault(sentence.fault)
             self.scope.section += sentence.opens_section
             self._read_prose(sentence)
-            stated = [statement for statement in sentence.statements if statement.signs]
-            for position, statement in enumerate(stated):
-                if statement not in self.settled:
-                    self._look_ahead(statement, stated[position + 1 :])
-                yield from self.settled.pop(statement, None) or self._statement(statement)
+            for item, following in pairwise([*sentence.items, ""]):
+                if isinstance(item, str):
+                    continue
+                if item.signs:
+                    if item not in self.settled:
+                        self._look_ahead(item, list(islice(self._sentence_after(item), 8)))
+                    yield from self.settled.pop(item, None) or self._statement(item)
+                elif not item.is_aside and (item.display or isinstance(following, Statement)):
+                    self._start_chain(item)
+
+    def _start_chain(self, statement: Statement) -> None:
+        """A formula with no relation sign is what a following "= ..." goes on from."""
+        (member,), self.scope.clock = statement.members, self.scope.clock + 1
+        self.roles.chain = Chain(member, member, excerpt(statement.source, member), clock=self.scope.clock)
 
     def _read_prose(self, sentence: Sentence) -> None:
         for statement in sentence.statements:
@@ -66,7 +75,7 @@ class Document:
         """Take in first what the sentence goes on to supply: "..., where σ > 0 and z = wx"."""
         is_explained = False
         used = {token.text for member in statement.members for token in member}
-        for other in rest[:8]:
+        for other in rest:
             if other in self.settled or not other.members[0]:
                 continue
             is_explained |= cues.explains(other)
@@ -88,7 +97,7 @@ class Document:
         with suppress(Unreadable, *_TOO_MUCH):
             subject = subject_of(self.roles.tree(other.members[0]))
             is_same = latex(other.members[0]) == latex(statement.members[0])
-            return bool(subject) and other.signs[0].text in ("=", ":=", r"\equiv") and not is_same
+            return bool(subject and not subject.existing(self.scope)) and other.signs[0].text in ("=", ":=", r"\equiv") and not is_same
         return False
 
     def _declared(self, statement: Statement) -> list[Step] | None:
@@ -115,13 +124,17 @@ class Document:
             shown = chain.shown if chain else excerpt(source, left)
             is_last = number == len(statement.signs) - 1
             following = self.following.get(statement) if is_last else None
-            link = Link(left, sign.text, right, chain.head if chain else ())
+            if [token.text for token in right] == [r"\dots"] and roles.chain and chain:
+                steps.append(step(source, sign, shown, right, given("the steps that are left out are judged as one")))
+                continue
+            link = Link(left, sign.text, right, chain.head if chain else (), bool(chain and chain.is_borne_out))
             roles.premise_shown = None
             ruling = self._ruling(Place(statement, self._with_others(link, statement), following, source.place(sign.start)), chain)
             if chain is None and (roles.chain is None or roles.chain.head is not left):
                 roles.chain = Chain(left, right, clock=self.scope.clock)
             assert roles.chain
             roles.chain.last, roles.chain.shown = right, excerpt(source, right)
+            roles.chain.is_borne_out = ruling.holds
             roles.chain.has_slip |= ruling.verdict is Verdict.REFUTED
             if roles.premise_shown:
                 whole = (*left, sign._replace(spaced=True), *right)
@@ -158,8 +171,12 @@ class Document:
 
     def _ruling(self, at: Place, chain: Chain | None) -> Ruling:
         link = at.link
+        if link.sign == r"\gets" or (link.sign == r"\in" and link.right and link.right[0].text == r"\mathbb{R}"):
+            return given("an update" if link.sign == r"\gets" else "it says what kind of thing this is")
         if link.sign in _NOT_JUDGED:
             return unchecked(f"a claim with {link.sign} is not judged", "not-judged")
+        if not link.left and not link.right:
+            return given("the sign is only mentioned")
         if not link.left or not link.right:
             if link.sign in (":=", r"\equiv") or at.statement.after.strip(" ,.") and link.left and at.statement.display and link.sign == "=" and chain is None:
                 return given("it gives a name in words")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from derivations.algebra.assumptions import Assumptions
 from derivations.algebra.proving.proofs import prove_equal
-from derivations.algebra.terms import INFINITY, ZERO, Term, add, scale
+from derivations.algebra.terms import INFINITY, ZERO, Term, add, has_kinks, scale
 from derivations.checking.outcomes import Outcome, Status, undecided
 from derivations.checking.sampling import Search
 from derivations.reading.tokens import Unreadable
@@ -13,18 +13,13 @@ CROSS_CHECKS, FEWEST_TESTS, TESTS, TESTS_WITH_KINKS = 3, 8, 27, 90
 PROOF = "shown for all sizes and values"
 
 
-def _has_kinks(term: Term) -> bool:
-    kinds = ("abs", "sign", "max", "min", "floor", "ceiling")
-    return any(node.op in ("cases", "norm") or node.value in kinds or (node.op == "power" and node.args[1].op == "number" and node.args[1].value.denominator > 1) for node in term.walk())
-
-
 def weigh(search: Search, prove: Callable[[], bool], failure: Outcome, tests: int | None = None) -> Outcome:
     """`failure` is what to report if a point is found at which the claim fails."""
     is_proved = False
     if (witness := search.run(1)) is None and search.passed:
         is_proved = prove()
         is_slow = search.is_rough or any(INFINITY in side.walk() for side in (search.left, search.right))
-        usual = TESTS_WITH_KINKS if _has_kinks(search.left) or _has_kinks(search.right) else TESTS
+        usual = TESTS_WITH_KINKS if has_kinks(search.left) or has_kinks(search.right) else TESTS
         wanted = (2 if is_proved else 6) if is_slow else CROSS_CHECKS if is_proved else tests or usual
         witness = search.run(wanted)
         fewest = 1 if search.is_closed else 3 if is_slow else FEWEST_TESTS

@@ -22,7 +22,7 @@ from derivations.reading.syntax import top_level
 from derivations.reading.tokens import Token, Tokens, latex
 from derivations.reading.vocabulary import OPERATORS
 
-HINT_WORK = 500_000
+HINT_WORK = 150_000
 MOST_GUESSES = 120
 _OPPOSITE = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le", "+": "-", "-": "+", "argmax": "argmin", "argmin": "argmax"}
 Guess = tuple[str, Tokens]
@@ -153,15 +153,18 @@ def hint(outcome: Outcome) -> tuple[str | None, str | None]:
     if (trial := outcome.trial) is None or outcome.correction:
         return outcome.correction and f"the value is about {outcome.correction}", outcome.correction
     link: Link = trial.claim.conclusion if isinstance(trial.claim, Implication) else trial.claim
-    if said := missing_assumption(outcome, ("symmetric", "positive")):
+    if outcome.code in ("step-differs", "inequality-fails") and (said := missing_assumption(outcome, ("symmetric", "positive"))):
         return f"it is true if {said}", None
     with suppress(OverBudget), allowance(HINT_WORK):
         if link.sign in _OPPOSITE and _with(trial, sign=_OPPOSITE[link.sign]).run().holds:
             return f"the inequality goes the other way: {_OPPOSITE[link.sign]}", None
         guesses = _guesses(link.right, outcome) if link.sign in ("=", r"\propto") else iter(())
+        if outcome.code in ("ranking-differs", "not-proportional"):
+            guesses = islice(guesses, 1) if link.sign == "=" else (g for g in guesses if "should be" in g[0])
         if outcome.code == "lost-root":
             guesses = iter([("the negative root is lost", (Token(r"\pm", 0, 0), *link.right))])
         for said, right in islice(guesses, MOST_GUESSES):
-            if right and _with(trial, right=right).run().holds:
+            guess = _with(trial, right=right)
+            if right and (not outcome.witness or guess.could_hold_at(outcome.witness.point)) and guess.run().holds:
                 return said, latex(right)
     return None, None

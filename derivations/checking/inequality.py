@@ -7,7 +7,7 @@ from derivations.algebra.assumptions import Assumptions
 from derivations.algebra.evaluation.comparison import Comparison
 from derivations.algebra.evaluation.scalars import context
 from derivations.algebra.proving.proofs import prove_less
-from derivations.algebra.terms import Term
+from derivations.algebra.terms import ZERO, Term, free_symbols
 from derivations.checking.equality import weigh
 from derivations.checking.outcomes import Outcome, Status, undecided
 from derivations.checking.sampling import Search
@@ -48,10 +48,13 @@ def judge_inequality(left: Term, sign: str, right: Term, assumptions: Assumption
         failure.witness, failure.search = witness, search
         return failure
     ties = [found for found in search.passed if 0 in found.signs] if is_strict and outcome.holds else []
-    if len(ties) == len(search.passed) > 0:
+    # A tie in degenerate data, such as a sample of zeros, is no fair counterexample.
+    is_plain = ZERO not in (left, right) and all(s.is_scalar and not s.args for s in free_symbols(left, right))
+    ties = [found for found in ties if found.point.style != "large"]
+    if ties and (len(ties) > len(search.passed) * 0.8 or is_plain):
         failure.witness, failure.reason = ties[0], "the two sides are equal"
         return failure
-    if any(found.point.style != "large" for found in ties) and outcome.status is Status.TESTED:
+    if ties and outcome.status is Status.TESTED:
         return undecided("the two sides can be equal; write ≤ or ≥, or state what rules that out")
     return outcome
 

@@ -10,17 +10,22 @@ from derivations.algebra.assumptions import Assumptions
 from derivations.algebra.budget import OverBudget, allowance
 from derivations.checking.claims import Claim, Implication, Link, Problem
 from derivations.checking.outcomes import Outcome, Status, undecided
-from derivations.checking.sampling import OVER_BUDGET
+from derivations.checking.sampling import OVER_BUDGET, Search
+from derivations.algebra.evaluation.points import Point
+from contextlib import suppress
 from derivations.reading import facts
 from derivations.reading.meaning import Meaning, Question
-from derivations.reading.scope import Definition, Scope
+from derivations.reading.scope import Reach
+from derivations.reading.scope import FRESH_FOR, Definition, Scope
 from derivations.reading.shapes import ShapeError, is_unknown
-from derivations.reading.tokens import Unreadable
+from derivations.reading.tokens import Unreadable, latex
 
-READING_WORK = 600_000
+READING_WORK = 300_000
 """The work allowed to one reading of one step, in elementary operations."""
-STEP_WORK = 2_000_000
+STEP_WORK = 700_000
 MOST_READINGS = 24
+MOST_DROPS = 3
+_CALCULUS = frozenset({r"\partial", r"\nabla", "d", "'", "lim", r"\int", "argmax", "argmin", "E", r"\mathbb{E}", "Var"})
 
 
 @dataclass(frozen=True)
@@ -31,13 +36,14 @@ class Trial:
     claim: Claim
     flipped: frozenset[Question] = frozenset()
     ignored: frozenset[Definition] = frozenset()
+    reach: Reach = Reach.VALUES
     with_equations: bool = False
     adjust: Callable[[Assumptions], Assumptions] | None = None
 
     def run(self) -> Outcome:
-        reading = Meaning(self.scope, self.flipped, self.ignored)
+        reading = Meaning(self.scope, self.flipped, self.ignored, self.reach)
         try:
-            with allowance(READING_WORK):
+            with allowance(READING_WORK // (2 if self.with_equations else 1)):
                 problem, stated, known = reading.settle(lambda: self._pose(reading))
                 outcome = problem.judge(self.adjust(known) if self.adjust else known)
                 self._annotate(outcome, problem, stated, known)
@@ -55,16 +61,28 @@ class Trial:
         outcome.notes += reading.found.notes
         return outcome
 
+    def could_hold_at(self, point: Point) -> bool:
+        """A quick screen: whether an equation is met at one point. Other claims all pass it."""
+        reading = Meaning(self.scope, self.flipped, self.ignored, self.reach)
+        with suppress(Unreadable, RecursionError):
+            problem = reading.settle(lambda: self.claim.pose(reading))
+            if problem.sides is None:
+                return True
+            search = Search(*problem.sides, point.assumptions, fails=lambda _: False)
+            return (found := search.at(point.changed({}))) is not None and not found.differs
+        return False
+
     def _pose(self, reading: Meaning) -> tuple[Problem, list[facts.Stated], Assumptions]:
         problem = self.claim.pose(reading)
         stated = facts.premises(reading, equations=False)
         if self.with_equations:
-            stated += facts.premises(reading, equations=True)
+            own = self.claim.premise.node(reading) if isinstance(self.claim, Implication) else None
+            stated += [item for item in facts.premises(reading, equations=True) if item.premise.node != own]
         return problem, stated, facts.assumptions(reading, [problem.left, problem.right], stated)
 
     def _annotate(self, outcome: Outcome, problem: Problem, stated: list[facts.Stated], known: Assumptions) -> None:
         outcome.notes += [f"{item.premise.said} ({item.premise.origin.place})" for item in stated]
-        familiar = problem.left.names.union(*(term.names for term in problem.known))
+        familiar = problem.left.names | (problem.right.names if problem.has_constant else frozenset())
         familiar = familiar.union(*(item.condition.term.names for item in stated if item.premise.node.text == "="))
         symbols = terms.free_symbols(problem.left, problem.right)
         outcome.is_closed = all(known.domain(terms.family(s)).is_size for s in symbols)
@@ -87,11 +105,15 @@ def every_reading(trial: Trial) -> Outcome:
     best, seen, queue = first, {trial.flipped}, [first]
     while queue:
         earlier = queue.pop(0)
+        if best.doubts and len(seen) > MOST_READINGS // 3:
+            break  # nothing can be refuted now, and a far-fetched reading should not confirm
         assert earlier.reading and earlier.trial
         is_misfit = earlier.status is Status.UNREADABLE or earlier.code == "shape-mismatch"
         for question in earlier.reading.questions:
             flipped = earlier.trial.flipped | {question}
             is_open = {"last": is_misfit, "base": _wants_base(trial.claim)}.get(question.strength, True)
+            if question.strength == "weak" and isinstance(trial.claim, Link) and trial.claim.is_left_plain:
+                is_open = question.text in latex(trial.claim.right)
             if flipped in seen or not is_open:
                 continue
             if len(seen) >= MOST_READINGS:
@@ -112,27 +134,50 @@ def every_reading(trial: Trial) -> Outcome:
     return best
 
 
-def _values(outcome: Outcome) -> frozenset[Definition]:
-    return frozenset(d for d in outcome.reading.found.definitions if d.is_value) if outcome.reading else frozenset()
+def _used(outcome: Outcome) -> list[Definition]:
+    return list(outcome.reading.found.definitions) if outcome.reading else []
 
 
-def _with_values(trial: Trial) -> Outcome:
-    """A particular value, such as x = 2, settles a step only where the author has put it in."""
-    outcome = every_reading(trial)
-    values = _values(outcome)
-    if outcome.holds:
-        sides = [{token.text for token in side} for side in (trial.claim.left, trial.claim.right)]
-        values = frozenset(d for d in values if d.name.text in sides[0] & sides[1])
+def _in_context(trial: Trial) -> Outcome:
+    """First in general; then with the old definitions put in, and last the particular values."""
+    general = outcome = every_reading(replace(trial, reach=Reach.GENERAL))
+    for reach in (Reach.OLD, Reach.VALUES):
+        if outcome.holds or not outcome.reading or not outcome.reading.wider:
+            break
+        if reach in outcome.reading.wider:
+            general, outcome = outcome, every_reading(replace(trial, reach=reach))
+    values = [definition for definition in _used(outcome) if definition.is_value]
     if not values:
         return outcome
-    general = every_reading(replace(trial, ignored=trial.ignored | values))
-    if general.holds or (not outcome.holds and general.is_false and all(d.is_solution for d in values)):
+    # A value such as x = 2 settles a step only where the author has put it in.
+    sides = [{token.text for token in side} for side in (trial.claim.left, trial.claim.right)]
+    unspent = [d for d in values if d.name.text in (sides[0] & sides[1]) - trial.scope.sizes and not d.order]
+    if outcome.holds and unspent:
+        if (without := every_reading(replace(trial, ignored=trial.ignored | set(unspent)))).holds:
+            return without
+        general.doubts.insert(0, f"it holds at {unspent[0].said} ({unspent[0].origin.place}), but not in general")
         return general
-    if outcome.holds:
-        value = min(values, key=lambda d: d.origin.clock)
-        general.doubts.insert(0, f"it holds at {value.said} ({value.origin.place}), but not in general")
-        return general
-    return outcome
+    if outcome.holds or not general.is_false:
+        return outcome
+    # A solution is no assumption, and a slip for small sizes is a slip.
+    is_beside_the_point = all(d.is_solution or (d.name.text in trial.scope.sizes and not outcome.is_false) for d in values)
+    return general if is_beside_the_point else outcome
+
+
+def _with_less(trial: Trial, outcome: Outcome) -> Outcome | None:
+    """A step that holds whatever some names mean needs no definition of them. Under a derivative,
+    though, a name with no definition would pass for a constant."""
+    ignored = trial.ignored
+    varies = any(t.text in _CALCULUS for t in (*trial.claim.left, *trial.claim.right))
+    for _ in range(MOST_DROPS):
+        shaky = [d for d in _used(outcome) if d.is_vague] or [d for d in _used(outcome) if d.parameters is None]
+        if not shaky or varies or (outcome.is_false and not outcome.doubts):
+            return None
+        # An older definition of the same name would only take its place.
+        ignored |= {old for d in shaky for old in trial.scope.defined(d.name) if old.origin.clock <= d.origin.clock}
+        if (outcome := _in_context(replace(trial, ignored=ignored))).holds:
+            return outcome
+    return None
 
 
 def _has_equations(scope: Scope, outcome: Outcome) -> bool:
@@ -151,12 +196,17 @@ def _is_vacuous(outcome: Outcome, claim: Claim) -> bool:
 def judge(scope: Scope, claim: Claim, ignored: frozenset[Definition] = frozenset()) -> Outcome:
     trial = Trial(scope, claim, ignored=ignored)
     with allowance(STEP_WORK):
-        outcome = _with_values(trial)
-        if outcome.holds or outcome.code in ("shape-mismatch", "over-budget") or not _has_equations(scope, outcome):
+        outcome = _in_context(trial)
+        if outcome.holds or (general := _with_less(trial, outcome)):
+            return outcome if outcome.holds or not general else general
+        distant = {d for d in _used(outcome) if d.origin.section != scope.section and scope.clock - d.origin.made > FRESH_FOR}
+        if outcome.is_false and distant and not outcome.doubts:
+            origin = min((d.origin for d in distant), key=lambda origin: origin.made)
+            if _in_context(replace(trial, ignored=ignored | distant)).holds:
+                outcome.doubts.append(f"it holds unless a name still means what it did on {origin.place}")
+        if not outcome.witness or not _has_equations(scope, outcome):
             return outcome
-        if outcome.status is Status.UNREADABLE:
-            return outcome
-        assumed = every_reading(replace(outcome.trial or trial, with_equations=True))
+        assumed = replace(outcome.trial or trial, with_equations=True).run()
     if assumed.holds and _is_vacuous(assumed, claim):
         outcome.doubts.insert(0, "it holds only where an earlier equation makes both sides zero")
     elif assumed.holds or (assumed.is_false and assumed.witness):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from derivations.algebra.terms import axes
 from derivations.checking import cues
 from derivations.checking.claims import Implication, Link
 from derivations.checking.definitions import Subject, meaning_of, remember_shapes, subject_of
@@ -16,9 +17,9 @@ from derivations.reading import calls, names
 from derivations.reading.cleanup import cleaned
 from derivations.reading.declarations import literal
 from derivations.reading.meaning import Meaning
-from derivations.reading.scope import Definition, Premise, Scope
+from derivations.reading.scope import FRESH_FOR, Definition, Premise, Scope
 from derivations.reading.statements import Statement
-from derivations.reading.syntax import Node, is_letter, split
+from derivations.reading.syntax import Node, head, index_of, is_letter, split
 from derivations.reading.tokens import Tokens, Unreadable, latex
 from derivations.reading.vocabulary import COMPARISONS
 
@@ -42,6 +43,8 @@ class Chain:
     variable: Node | None = None
     """What its derivative is taken with respect to; a "none" node if that is unsaid."""
     has_slip: bool = False
+    is_assumed: bool = False
+    is_borne_out: bool = False
     clock: int = 0
 
 
@@ -55,6 +58,8 @@ class Equation:
     section: int
     is_imposed: bool
     unknown: Node | None = None
+    ignored: frozenset[Definition] = frozenset()
+    """The definition that is being solved as an equation."""
 
 
 @dataclass
@@ -114,9 +119,12 @@ class Roles:
         if is_value is None:
             is_value = subject.parameters is None and bool(found) and not any(t.kind == "letter" and t.text not in ("e", r"\pi", "T") for t in body)
         is_partial = cues.is_qualified(at.statement) and bool(at.following and at.following.members[0] and latex(at.following.members[0]) == latex(at.link.left) or "otherwise" in at.statement.after)
-        if any(token.text == r"\dots" for token in body) and self._lists_entries(subject, body):
-            return given("it names the entries")
         definition = subject.define(self.scope, body, at.name, is_value=is_value, is_partial=is_partial)
+        definition.is_vague = not found or found[1].found.is_opaque
+        if found and len(subject.parameters or ()) == 1 and is_letter(own := (subject.parameters or ())[0]):
+            is_number = own.text not in found[1].arrays and not any(h[0] == own.text and h[2] for h in found[1].found.heads)
+            definition.is_entrywise = is_number and found[0].is_scalar and not found[1].arrays
+        definition.order = len(axes(found[0].shape)) if found else 0
         if self.chain:
             self.chain.definition = definition if not found or found[1].found.is_opaque else None
         return given("it gives a value" if is_value else f"it defines {latex(subject.name.tokens) or subject.name.text}")
@@ -138,9 +146,13 @@ class Roles:
         try:
             right = self.tree(link.right)
         except Unreadable:
+            if subject and link.right[0].text == r"\{" and link.right[-1].text == r"\}":
+                return given("it defines a set")
             if subject and link.sign in ("=", ":=") and not subject.existing(self.scope):
                 self.chain.definition = subject.define(self.scope, None, at.name)
             raise
+        if subject and right.kind == "list" and right.text == r"\{":
+            return given("it defines a set")
         self.chain.variable = self.chain.variable or next((n.args[1] for n in right.walk() if n.kind == "derivative" and literal(left) == 0), None)
         if link.sign in (":=", "=:", r"\gets", "!=", r"\equiv"):
             if ruling := self._marked(at, subject, right):
@@ -205,17 +217,23 @@ class Roles:
         if statement.is_aside and not arrow or (equation := self._pending(subject, bool(arrow), previous)) is None:
             return None
         is_named = subject is not None and subject.parameters is None
+        if not arrow and link.sign != "=" and (not statement.display or cues.imposes(statement)):
+            return None
+        if not arrow and not is_named and not statement.display and statement.before.strip() and cues.offers_another(statement):
+            return None
         if not arrow and (equation.link.sign != "=") != (link.sign != "="):
             return None
         if not arrow and (cues.defines(statement) if is_named else cues.imposes(statement)) and not cues.sets_to_zero(statement):
             if not (is_named and subject and names.estimated(subject.name.text) != subject.name.text):
                 return None
+        if not arrow and (self.chain and self.chain.variable or subject and not is_named and not subject.existing(self.scope)):
+            return None
         own = subject.existing(self.scope) if subject else None
-        if not is_named or (own and not own.is_value):
-            if (alone := self._judge(link)).holds and not is_named:
+        if not is_named and not equation.ignored:
+            if (alone := self._judge(link)).holds and not (alone.trial and alone.trial.with_equations):
                 return rule(alone, self.scope)
         solved = {*self.scope.defined(subject.name), *self.scope.defined(replace(subject.name, text=names.estimated(subject.name.text)))} if subject and is_named else set()
-        ignored = frozenset(d for d in solved if d.is_value)
+        ignored = equation.ignored | {d for d in solved if d.is_value}
         if equation.unknown:
             ignored |= {d for d in self.scope.defined(equation.unknown) if d.is_solution}
         both_ways = bool(arrow and arrow.text == r"\iff")
@@ -223,6 +241,13 @@ class Roles:
         is_next = previous is None or equation.clock >= previous.clock
         is_estimate = bool(subject and names.estimated(subject.name.text) != subject.name.text)
         is_meant = bool(arrow) or (equation.is_imposed and (is_estimate or (is_next and not outcome.new_symbols and not self.chain.variable)))
+        if not arrow and not is_estimate:
+            is_unknown = bool(subject and equation.unknown and subject.name.text in {n.text for n in equation.unknown.walk()})
+            is_repeat = latex(link.left) == latex(equation.link.left)
+            is_solved = subject_of(self.tree(equation.link.left)) is not None
+            is_constant = not any(token.kind == "letter" for token in link.right)
+            is_led = cues.concludes(statement) or (equation.unknown is not None and statement.display)
+            is_meant &= (is_repeat or not is_solved) and (is_unknown or is_led or is_named and not is_constant)
         if not outcome.holds and not (is_meant and (is_named or not own and not self.chain.variable or arrow and is_next and not own)):
             return None
         if not outcome.holds and not arrow and not is_named and literal(self.tree(link.right)) == 0 and cues.sets_to_zero(statement):
@@ -234,8 +259,8 @@ class Roles:
         if link.others == () and statement.more:
             outcome.doubts.append("it lists several values")
         self.premise_shown = equation.shown
-        self._open(at, link, equation.is_imposed or bool(arrow), equation.unknown)
-        if subject and is_named and link.sign == "=" and not link.others and not any(t.text in (r"\pm", subject.name.text) for t in link.right):
+        self._open(at, link, equation.is_imposed or bool(arrow), equation.unknown).ignored = equation.ignored
+        if subject and is_named and link.sign == "=" and not link.others and not equation.ignored and not any(t.text in (r"\pm", subject.name.text) for t in link.right):
             self._solved(at, subject)
         return rule(outcome, self.scope)
 
@@ -249,6 +274,8 @@ class Roles:
     def _definition(self, at: Place, subject: Subject, right: Node, previous: Chain | None) -> Ruling | None:
         link, statement = at.link, at.statement
         existing = subject.existing(self.scope)
+        if self._lists_entries(subject, link.right):
+            return given("it names the entries")
         if subject.parameters is None and right.kind == "add" and right.args[0] == subject.name:
             return None if self._judge(link).holds else given("an update")
         if existing is None or existing.is_value:
@@ -256,6 +283,14 @@ class Roles:
         outcome = self._judge(link)
         if outcome.holds:
             return rule(outcome, self.scope)
+        is_unlike = outcome.is_opaque or any(n.kind == "call" and not self.scope.defined(n.args[0]) and n.args[0].text in calls.PROBABILITIES for n in right.walk()) or outcome.new_symbols or outcome.code == "shape-mismatch" and right.kind in ("list", "group", "transpose")
+        is_old = self.scope.clock - existing.origin.made > FRESH_FOR and existing.origin.section != self.scope.section
+        if self.scope.is_stale(existing.origin) or is_old or (is_unlike and self.scope.clock - existing.origin.clock > 2):
+            is_unlike = right.kind in ("list", "group") or is_unlike
+            if all(map(calls.is_parameter, subject.parameters or ())) and (is_unlike or not outcome.is_closed):
+                return self._define(at, subject, link.right)
+        if outcome.code == "shape-mismatch" and right.kind in ("list", "group"):
+            return self._define(at, subject, link.right)
         is_general = all(map(calls.is_parameter, subject.parameters or ())) and subject.parameters in (None, existing.parameters) or existing.parameters is None
         is_elsewhere = existing.origin.section != self.scope.section
         if not is_general and not (is_elsewhere and all(map(calls.is_parameter, subject.parameters or ())) and cues.renames(statement)):
@@ -298,10 +333,10 @@ class Roles:
         found = meaning_of(self.scope, link.right)
         texts = found[1].found.texts if found else {token.text for token in link.right}
         is_standard = subject.name.text.startswith((r"\mathrm", r"\bar")) or (subject.name.text == r"\sigma" and r"\sigma" in self.scope.functions and self.scope.clock > 1)
-        if subject.parameters is None and subject.name.text in texts and not any(n.kind == "call" and n.args[0].text == subject.name.text for n in right.walk()):
-            if not subject.name.args or any(part == subject.name for part in right.walk()):
-                return None
-        if subject.name.args and subject.name.text in texts:
+        is_circular = subject.parameters is None and head(subject.name) in (found[1].found.heads if found else map(head, right.walk()))
+        if is_circular and (not subject.name.args or subject.name in right.walk()):
+            return None
+        if is_circular and not all(literal(index_of(arg)) is not None for arg in subject.name.args):
             return given("a recurrence")
         if subject.parameters is not None and not all(calls.is_parameter(p) or p.kind in ("relation", "dots") or literal(p) is not None for p in subject.parameters):
             return given("an update") if subject.name.text in texts and subject.name.text not in "fgh" else None
@@ -313,6 +348,9 @@ class Roles:
             if subject.name.text not in calls.PROBABILITIES:
                 return None
             if any(n.kind == "call" and n.args[0].text == subject.name.text for n in right.walk()):
+                defined = self._define(at, subject, link.right)
+                if right.kind == "big" or any(token.text == r"\dots" for token in link.right):
+                    return defined
                 return unchecked("it relates probabilities that the text never defines", "undefined-name")
         if subject.undo == r"\sqrt" and subject.name.text not in (r"\sigma", r"\hat{\sigma}", "s", "S", r"\tau", "R", r"\chi") and not cues.renames(at.statement):
             return None
@@ -320,7 +358,7 @@ class Roles:
             return self._define(at, subject, link.right, is_value=True)
         ruling = self._define(at, subject, link.right)
         if at.is_solved_next and subject.parameters is None:
-            self._open(at, link, False)
+            self._open(at, link, False).ignored = frozenset(self.scope.defined(subject.name)[:1])
         return ruling
 
     def _carried(self, link: Link, previous: Chain) -> Ruling | None:
@@ -337,7 +375,7 @@ class Roles:
     def _lone(self, at: Place, left: Node, right: Node, previous: Chain | None) -> Ruling:
         statement, link = at.statement, at.link
         outcome = self._judge(link)
-        if outcome.holds or outcome.status is Status.UNREADABLE:
+        if outcome.holds and not (link.sign != "=" and cues.strongly_imposes(statement)) or outcome.status is Status.UNREADABLE:
             if not outcome.holds and link.sign in COMPARISONS and at.is_solved_next:
                 self._open(at, link, False)
             return rule(outcome, self.scope)
@@ -350,10 +388,23 @@ class Roles:
         is_constant = literal(right) is not None
         is_bare = right.kind == "name" and right.text in outcome.new_symbols
         goes_on = at.following is None and len(statement.signs) > 1 or bool(at.following and not at.following.members[0])
+        if outcome.holds:
+            self.chain.is_assumed = True
+            return rule(outcome, self.scope)
         if link.sign not in COMPARISONS or outcome.is_closed and not (outcome.new_symbols or used and used.sizes and cues.imposes(statement)):
             return self._claimed(at, outcome)
         if left.text in ("E", "Var", "Cov") and link.sign == "=" and self._is_moment(left):
             return self._impose(at, "it states a moment", False)
+        if link.sign != "=" and self.chain and (is_constant or literal(left) is not None) and not is_worked and cues.strongly_imposes(statement):
+            self.chain.is_assumed = True
+            return self._impose(at, "an assumption", False)
+        is_numeric = not any(token.kind == "letter" and token.text not in "eT" for token in link.right) and literal(right) != 0
+        if is_numeric and is_about_defined and outcome.is_false and not outcome.is_closed and link.sign == "=" and self._can_hold(outcome):
+            outcome.doubts.append("it holds at particular values only, which no formula gives")
+        if right.kind == "name" and right.text in self.scope.sizes and not (is_worked or is_about_defined or goes_on or statement.display):
+            outcome.doubts.append(_IN_DOUBT)
+        if not statement.display and not goes_on and not is_worked and cues.imposes(statement):
+            outcome.doubts.append("the words before it may confine it to a special case")
         is_zeroed = self.chain and self.chain.variable and literal(right) == 0 and link.sign == "="
         if is_zeroed or (at.is_solved_next and (is_constant or is_bare or not (is_worked or is_about_defined) or outcome.new_symbols or link.sign != "=")):
             if is_zeroed and not (cues.imposes(statement) or at.following):
@@ -424,6 +475,8 @@ class Roles:
         self._sharpen(chain, link)
         if outcome.holds or outcome.status is Status.UNREADABLE:
             return rule(outcome, self.scope)
+        if chain.is_assumed and link.sign in COMPARISONS and link.sign != "=":
+            return self._impose(at, "an assumption", False)
         is_constant = literal(right) is not None
         is_zeroed = literal(right) == 0 and link.sign == "=" and (chain.variable or cues.sets_to_zero(at.statement))
         if not outcome.is_closed and link.sign in COMPARISONS:
@@ -433,6 +486,10 @@ class Roles:
             if is_zeroed or (is_constant and link.sign == "=" and cues.strongly_imposes(at.statement)):
                 self._open(at, link, True, chain.variable)
                 return unchecked(_IN_DOUBT, "in-doubt", outcome)
+        own = subject_of(left)
+        if link.sign == "=" and own and not own.undo and own.existing(self.scope) is None and outcome.is_opaque and own.parameters:
+            if all(map(calls.is_parameter, own.parameters)) and own.name.text not in (t.text for t in link.right):
+                return self._define(at, own, link.right)
         if link.sign == "=" and other and not other.undo and other.existing(self.scope) is None and (other.name.text in outcome.new_symbols or other.parameters is not None and all(map(calls.is_parameter, other.parameters)) and other.name.text not in calls.PROBABILITIES):
             if not self.scope.is_index(other.name.text) and not chain.variable:
                 return self._define(at, other, link.left)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from derivations.algebra.assumptions import REAL
+from derivations.reading.syntax import head
 from derivations.checking.claims import Implication, Link
 from derivations.checking.counterexamples import counterexample
 from derivations.checking.hints import hint, missing_assumption
@@ -48,10 +50,12 @@ def _doubt(outcome: Outcome, scope: Scope) -> str | None:
         return "sums over repeated indices are not read; write them out"
     claim = outcome.trial.claim if outcome.trial else None
     is_sign = isinstance(claim, Link) and outcome.code == "inequality-fails"
-    is_real = any("mathbb{R}" in note or ": real" in note for note in outcome.notes)
-    kinds = ("label",) * ("labels" in scope.topics) + ("positive",) * (is_sign and not is_real and "real" not in scope.topics)
+    named = outcome.reading.found.symbols.values() if outcome.reading else ()
+    is_real = any(fact.domain == REAL for name in named for fact in scope.facts.get(head(name), ()))
+    kinds = ("label",) * ("labels" in scope.topics) + ("positive",) * (is_sign and not is_real)
+    kinds += ("symmetric",) * bool(scope.topics & {"something symmetric", "something definite"})
     if kinds and (said := missing_assumption(outcome, kinds)):
-        return f"it holds if {said}, which the text does not state"
+        return f"it holds if {said}, which no formula states"
     return None
 
 

@@ -9,11 +9,13 @@ from dataclasses import dataclass, field
 from derivations.algebra.assumptions import Assumptions
 from derivations.algebra.budget import OverBudget, allowance
 from derivations.algebra.evaluation.comparison import Comparison, compare, points
-from derivations.algebra.evaluation.points import Point
+from derivations.algebra.evaluation.points import STYLES, Point
 from derivations.algebra.evaluation.scalars import TooLarge, Undecided, Undefined
 from derivations.algebra.terms import Term, contains, free_symbols
 
-POINT_WORK = 250_000
+POINT_WORK = 90_000
+ENOUGH_WORK = 50_000
+"""Past this, a costly claim is tested at one or two points of each style."""
 MOST_POINTS = 180
 ROUGH = ("integral", "optimum", "limit")
 OVER_BUDGET = "it is past the limit on the work for one step"
@@ -28,6 +30,7 @@ class Search:
     generic: bool = False
     """Keep away from zeros and ties, where an equation may hold for no good reason."""
     most: int = MOST_POINTS
+    effort: int = 0
     passed: list[Comparison] = field(default_factory=list)
     missed: Counter[str] = field(default_factory=Counter)
 
@@ -44,8 +47,10 @@ class Search:
     def at(self, point: Point, redraw: bool = False) -> Comparison | None:
         """The comparison at one point, or None if the claim has no value there."""
         try:
-            with allowance(POINT_WORK):
-                return compare(self.left, self.right, point, redraw=redraw, settles=lambda c: not self.fails(c))
+            with allowance(POINT_WORK) as spent:
+                found = compare(self.left, self.right, point, redraw=redraw, settles=lambda c: not self.fails(c))
+            self.effort += spent()
+            return found
         except (OverBudget, TooLarge):
             self.missed[OVER_BUDGET] += 1
         except Undecided:
@@ -61,8 +66,10 @@ class Search:
     def run(self, wanted: int, among: Iterable[Point] | None = None) -> Comparison | None:
         """Go on until this many points have passed; return the first that fails."""
         candidates = iter(self._points if among is None else among)
-        while len(self.passed) < wanted and self.missed[OVER_BUDGET] < 3 + len(self.passed):
-            if (point := next(candidates, None)) is None:
+        while len(self.passed) < wanted and self.missed[OVER_BUDGET] < 2 + len(self.passed):
+            is_hopeless = self.missed.total() > (4 if self.is_rough else 12 if self.generic else 27) * (len(self.passed) + 1)
+            is_enough = self.effort > ENOUGH_WORK and len(self.passed) >= 2 * len(STYLES) // (1 + (self.effort > 2 * ENOUGH_WORK))
+            if is_hopeless or is_enough or (point := next(candidates, None)) is None:
                 break
             if found := self.at(point, redraw=among is None):
                 if self.fails(found):

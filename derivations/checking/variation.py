@@ -79,7 +79,7 @@ def judge_same_optimum(first: Term, second: Term, variables: Sequence[Term], ass
     limits = [c.term for c in assumptions.conditions if variables[0].value in c.term.names and not c.over]
     limits += assumptions.domain(terms.family(variables[0])).conditions(variables[0]) if variables[0].is_scalar else []
     peaks = [Term("optimum", (objective, variables[0], *limits), "argmax", variables[0].shape) for objective in (first, second)]
-    search = Search(peaks[0], peaks[1], assumptions, generic=True)
+    search = Search(peaks[0], peaks[1], assumptions, generic=True, most=5)
     if witness := search.run(3):
         return Outcome(Status.FALSE, "the two objectives peak at different places", "ranking-differs", witness, search)
     if outcome.is_false and len(search.passed) > 2:

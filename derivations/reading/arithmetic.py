@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,20 @@ if TYPE_CHECKING:
     from derivations.reading.meaning import Meaning
 
 _TWO = number(2)
+
+
+def entrywise(reading: Meaning, rule: Callable[..., Term], parts: list[Term], node: Node) -> Term:
+    """A rule for numbers, applied to each entry of the arrays among these."""
+    arrays = [part for part in parts if not part.is_scalar]
+    if not arrays:
+        return rule(*parts)
+    shape = reading.dimensions.conform(arrays, "{} and {} differ in shape", node.tokens)[0].shape
+    places = [reading.fresh_index(name, size) for name, size in zip(("row", "column"), shape, strict=True)]
+    with reading.binding({}):
+        body = rule(*(part if part.is_scalar else Term("entry", (part, *places)) for part in parts))
+    if not body.is_scalar:
+        raise ShapeError("a function of numbers is given an array", node.tokens, is_certain=False)
+    return Term("tabulate", (body, *places), shape=shape)
 
 
 def _number(reading: Meaning, node: Node) -> Term:
@@ -54,8 +69,17 @@ def alike(reading: Meaning, nodes: tuple[Node, ...], parts: list[Term]) -> None:
             promote(reading, found, VECTOR)
 
 
+def _cut_at_dots(item: Node) -> tuple[Node, ...]:
+    """In "a - b \\dots - c" the sign before the dots is left out."""
+    inner = item.args[0] if item.kind == "neg" else item
+    if inner.kind != "product" or inner.args[-1].kind != "dots":
+        return (item,)
+    kept = inner.args[0] if len(inner.args) == 2 else replace(inner, args=inner.args[:-1])
+    return replace(item, args=(kept,)) if item.kind == "neg" else kept, inner.args[-1]
+
+
 def _add(reading: Meaning, node: Node) -> Term:
-    items = _with_runs(node.args, "add")
+    items = _with_runs(tuple(part for item in node.args for part in _cut_at_dots(item)), "add")
     parts = [reading(item) for item in items]
     alike(reading, items, parts)
     shape = next((part.shape for part in parts if not part.is_scalar), terms.SCALAR)
@@ -79,6 +103,9 @@ def _product(reading: Meaning, node: Node) -> Term:
     parts = [reading(item) for item in node.args]
     if all(part.is_scalar for part in parts):
         return parts[0] if len(parts) == 1 else Term("mul", tuple(parts))
+    for k in range(1, len(parts)):
+        if parts[k] == ZERO and parts[k - 1].shape[1] != ONE:
+            parts[k] = filled(ZERO, (parts[k - 1].shape[1], ONE))
     _infer_factors(reading, node, parts)
     columns = [k for k, part in enumerate(parts) if part.shape[1] == ONE != part.shape[0]]
     if len(columns) == sum(not part.is_scalar for part in parts) > 1:
@@ -125,13 +152,20 @@ def _hadamard(reading: Meaning, node: Node) -> Term:
 
 
 def _divide(reading: Meaning, node: Node) -> Term:
-    top, bottom = reading(node.args[0]), reading.scalar(node.args[1])
+    top, bottom = map(reading, node.args)
+    if not bottom.is_scalar:
+        if _is_matrix(bottom):
+            raise ShapeError("it divides by a matrix", node.tokens, is_certain=False)
+        reading.doubt("it divides by a vector, which was read entry by entry")
+        return entrywise(reading, terms.divide, [top, bottom], node)
     if top.op == bottom.op == "number" and bottom.value:
         return number(top.value / bottom.value)
     return terms.divide(top, bottom)
 
 
 def _power(reading: Meaning, node: Node) -> Term:
+    if (low := node.args[0]).text == "C" and len(low.args) == 1 and node.args[1].kind == "name" and not reading.is_defined(low):
+        return reading(Node("function", "binomial", (*low.args, node.args[1]), tokens=node.tokens))
     base, exponent = reading(node.args[0]), reading(node.args[1])
     if base == terms.E and not _is_matrix(exponent):
         return terms.call("exp", exponent)
@@ -167,6 +201,8 @@ def _transpose(reading: Meaning, node: Node) -> Term:
         is_number = not inner.names or reading.scope.is_index("T") or head(exponent) in reading.scope.facts
         if (is_number or head(exponent) in reading.environment) != reading.ask("the exponent", "T", "last"):
             return _power(reading, Node("power", args=(node.args[0], exponent), tokens=node.tokens))
+    if inner.is_scalar and node.args[0].bold:
+        raise ShapeError("a bold symbol that is transposed is no number", node.tokens, False)
     if inner.is_scalar and not any(not part.is_scalar for part in inner.walk()):
         promote(reading, open_names(reading, node.args[0]))
         if node.args[0].kind in ("name", "call"):
@@ -203,6 +239,10 @@ def _list(reading: Meaning, node: Node) -> Term:
 
 
 def _cases(reading: Meaning, node: Node) -> Term:
+    if node.args[0].kind == "relation" and [arg.kind for arg in node.args[1::2]] == ["number"] * 2:
+        sides, values = [reading(side) for side in node.args[0].args], [reading(arg) for arg in node.args[1:]]
+        if not all(side.is_scalar for side in sides) and node.args[2].kind == "all":
+            return entrywise(reading, lambda a, b: Term("cases", (relation(node.args[0].text, a, b), *values)), sides, node)
     args = [reading(arg) for arg in node.args]
     args[1::2] = reading.dimensions.conform(args[1::2], "the cases give {} and {}", node.tokens)
     return Term("cases", tuple(args), shape=args[1].shape)
@@ -240,6 +280,14 @@ def _either(reading: Meaning, node: Node) -> Term:
     return inner if (node.text == "+") == reading.upper_sign else terms.negate(inner)
 
 
+def _subset(reading: Meaning, node: Node) -> Term:
+    """Membership of a set that is only named: an arbitrary condition, the same for the same name."""
+    reading.doubt(f"the set {node.text} is not known")
+    if not node.args[0].kind == "name":
+        raise Unreadable("the range of this sum cannot be read", node.tokens)
+    return relation("<", ZERO, Term("apply", (reading(node.args[0]),), f"in {node.text}"))
+
+
 def _dots(reading: Meaning, node: Node) -> Term:
     raise Unreadable("the dots leave a step out", node.tokens)
 
@@ -263,5 +311,6 @@ RULES: dict[str, Callable[[Meaning, Node], Term]] = {
     "member": _member,
     "all": lambda reading, node: Term("all", tuple(map(reading, node.args))),
     "any": lambda reading, node: Term("any", tuple(map(reading, node.args))),
+    "subset": _subset,
     "dots": _dots,
 }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derivations.algebra import terms
@@ -30,6 +31,28 @@ def _free_indices(reading: Meaning, node: Node) -> Iterator[Node]:
             yield index_of(arg)
         else:
             yield from _free_indices(reading, arg)
+
+
+def summed_over_repeats(node: Node) -> Node:
+    """Einstein's convention: a product is summed over each index that it has twice."""
+
+    def uses(part: Node) -> list[Node]:
+        if part.kind == "name" or part.text == "entry":
+            return [index_of(arg) for arg in part.args[part.kind == "function" :] if is_letter(index_of(arg))]
+        found = [uses(arg) for arg in part.args]
+        return max(found, key=len) if part.kind == "add" else [] if part.kind == "big" else sum(found, [])
+
+    def rule(part: Node) -> Node | None:
+        if part.kind not in ("product", "dot"):
+            return None
+        own = [set(uses(arg)) for arg in part.args]
+        part = replace(part, args=tuple(map(summed_over_repeats, part.args)))
+        for index in dict.fromkeys(uses(part)):
+            if sum(index in used for used in own) == 2:
+                part = Node("big", "sum", (part, index, NONE, NONE, NONE), tokens=part.tokens)
+        return part
+
+    return node.map(rule)
 
 
 def _indexed(reading: Meaning, node: Node) -> Term:
@@ -71,7 +94,7 @@ def _indexed(reading: Meaning, node: Node) -> Term:
 def _over_values(reading: Meaning, node: Node, variable: Node) -> Term:
     """A sum over the values of a variable, as in the sum of p(x) over x."""
     values = facts.domain_of(reading, variable).values
-    high = reading.dimensions.unknown("values", variable.text)
+    high = reading.dimensions.unknown("values", variable.text, node.args[4].text)
     bound = reading.fresh_index(variable.text, high)
     if values:
         pairs = ((relation("=", bound, number(k)), number(v)) for k, v in enumerate(values, 1))
@@ -84,7 +107,7 @@ def _over_values(reading: Meaning, node: Node, variable: Node) -> Term:
         value = symbol(variable.text, bound)
     with reading.binding({head(variable): reading.standing_for(value)}):
         inner = reading.scalar(node.args[0])
-    if node.args[4] != NONE:
+    if node.args[4].kind not in ("none", "subset"):
         raise Unreadable(f"the range of this {node.text} cannot be read", node.tokens)
     return Term(node.text, (inner, bound, ONE, high))
 

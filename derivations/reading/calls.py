@@ -9,9 +9,10 @@ from derivations.algebra import terms
 from derivations.algebra.laws import LAWS
 from derivations.algebra.terms import HALF, ZERO, Term
 from derivations.reading import derivatives, functions, names
+from derivations.reading.arithmetic import entrywise
 from derivations.reading.constructs import has_condition
 from derivations.reading.ranks import is_capital, rank_of
-from derivations.reading.scope import MATRIX, VECTOR, Definition
+from derivations.reading.scope import Definition
 from derivations.reading.syntax import Node, head, index_of, is_letter, top_level, unadorned
 from derivations.reading.tokens import Tokens, Unreadable, latex
 
@@ -49,7 +50,7 @@ def _is_time(tokens: Tokens) -> bool:
 
 def is_call(reading: Meaning, name: Node, arguments: Tokens, member: Tokens) -> bool:
     scope, marks = reading.scope, [token.text for _, token in top_level(arguments)]
-    definitions = [d for d in scope.defined(name) if head(d.name) == head(name)]
+    definitions = [d for d in scope.defined(name) if head(d.name) == head(name) and (d.parameters is not None or not scope.is_stale(d.origin))]
     order = rank_of(reading, name)
     has_separator = {",", ";", r"\mid"} & set(marks) or (marks.count("|") + marks.count(r"\|")) % 2
     if has_separator or has_condition(arguments) or any(t.kind == "prose" for t in arguments):
@@ -57,13 +58,15 @@ def is_call(reading: Meaning, name: Node, arguments: Tokens, member: Tokens) -> 
     is_function = bool(definitions) and definitions[0].parameters is not None
     if name.tokens[-1].text == "'":
         return is_function or not order
+    if any(token.text in ("T", r"\top") for token in name.tokens[2:]) and "^" in (t.text for t in name.tokens):
+        return _is_time(arguments)
     if _stands_bare(name, arguments):
         return False
     if is_function or name.text == r"\Gamma":
         return name.text not in PROBABILITIES or _is_single(arguments) or not _stands_bare(name, member)
     is_single = _is_single(arguments)
     if order:
-        return order == VECTOR and (_is_time(arguments) or is_single) or order == MATRIX and _is_time(arguments)
+        return _is_time(arguments) or (is_single and name.text in ("f", "g", "h", r"\phi", r"\mu", "r", "m"))
     if definitions:
         return is_single and arguments[0].kind == "letter" and not definitions[0].is_value
     if is_single and len(member) == len(name.tokens) + len(arguments) + 2:
@@ -100,11 +103,12 @@ def _fits(parameter: Node, argument: Node, by_letter: bool) -> bool:
     if not is_parameter(parameter) or argument.kind == "dots":
         return False
     given = _subject(argument)
-    return not by_letter or given.kind != "name" or unadorned(given.text).lower() == unadorned(_subject(parameter).text).lower()
+    letter, own = unadorned(given.text), unadorned(_subject(parameter).text)
+    return not by_letter or given.kind != "name" or own in (letter, letter.lower())
 
 
 def matching(reading: Meaning, name: Node, arguments: tuple[Node, ...], separators: str, loosely: bool = False) -> Definition | None:
-    for definition in names.usable(reading, name):
+    for definition in reading.usable(name):
         parameters = definition.parameters
         if parameters is None or len(parameters) != len(arguments):
             continue
@@ -148,8 +152,12 @@ def value(reading: Meaning, node: Node) -> Term:
         is_bound = head(arguments[0]) in reading.environment
         definition = definition if is_bound or unadorned(arguments[0].text) in "xtuz" else None
     if definition and (match := names.index_bindings(reading, definition, indices)) and not match[1]:
-        return names.expand(reading, definition, match[0] | _bindings(reading, definition, arguments), node)
-    known = names.usable(reading, name)
+        if definition.is_entrywise and not (given := reading(arguments[0])).is_scalar:
+            own = head((definition.parameters or ())[0])
+            return entrywise(reading, lambda x: names.expand(reading, definition, match[0] | {own: reading.standing_for(x)}, node), [given], node)
+        found = names.expand(reading, definition, match[0] | _bindings(reading, definition, arguments), node)
+        return _inside_support(reading, found, arguments[0]) if arguments[0].args and arguments[0].kind == "name" else found
+    known = reading.usable(name)
     are_names = all(is_parameter(arg) and r"\hat" not in _subject(arg).text for arg in arguments)
     if known and are_names and name.text not in PROBABILITIES:
         # L(w) where L, or L(w, b), was defined: the list only says what it depends on.
@@ -165,6 +173,20 @@ def value(reading: Meaning, node: Node) -> Term:
     return _standard(reading, name, arguments) or opaque(reading, node, indices)
 
 
+def _inside_support(reading: Meaning, density: Term, sample: Node) -> Term:
+    """An observed x_i lies where its density is not zero, if that place is fixed."""
+
+    def rule(term: Term) -> Term | None:
+        if term.op != "cases" or len(term.args) != 4 or ZERO not in term.args[1::2]:
+            return None if term.op == "mul" else term
+        is_fixed = {n.value for n in term.args[0].walk() if n.op == "symbol" and "#" not in n.value} - reading.scope.ranges.keys() == {sample.text}
+        if is_fixed and reading.ask("the support of the density, taken to hold", latex(sample.tokens)):
+            return term.args[3] if term.args[1] == ZERO else term.args[1]
+        return term
+
+    return density.replace(rule)
+
+
 def _standard(reading: Meaning, name: Node, arguments: tuple[Node, ...]) -> Term | None:
     """The functions that convention gives a letter."""
     if name.args or not all(arg.kind not in ("relation", "dots") for arg in arguments):
@@ -175,6 +197,10 @@ def _standard(reading: Meaning, name: Node, arguments: tuple[Node, ...]) -> Term
         if "activation" in reading.scope.topics and "sigmoid" not in reading.scope.topics:
             reading.doubt(r"\sigma may be another activation than the sigmoid")
         return functions.sigmoid(reading(arguments[0]))
+    if key == ("U", 1) and reading.expanding:
+        reading.note("U(t) is the unit step")
+        reading.doubt("U may be another function than the unit step")
+        return terms.indicator(terms.relation(">=", reading.scalar(arguments[0]), ZERO))
     if key == (r"\Gamma", 1):
         return terms.call("gamma", reading.scalar(arguments[0]))
     if name.text in (r"\psi", r"\psi_{0}") and len(arguments) == 1:

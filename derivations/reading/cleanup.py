@@ -111,9 +111,10 @@ class _Cleaner:
             if self.stack and text != r"\!":
                 self.stack[-1] = self.stack[-1]._replace(spaced=True)
             return ()
-        if text == "." and len(self.stack) > 1 and self.stack[-1].text == self.stack[-2].text == ".":
-            self.stack.pop()
-            return (token._replace(text=r"\dots", end=self.stack.pop().end),)
+        if text == "." and next_is(self.stack, "."):
+            while next_is(self.stack, "."):
+                token = token._replace(text=r"\dots", end=self.stack.pop().end)
+            return (token,)
         if text == "{" and next_is(self.stack, "}"):
             self.stack.pop()
             return (token, token._replace(text="}")) if self.done and self.done[-1].text in "^_}" else ()

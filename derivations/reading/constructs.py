@@ -76,9 +76,13 @@ def _indicator(parser: Parser, start: int, holds: Node) -> Node:
 def _indicated(parser: Parser) -> Node | None:
     """The condition after the mark of an indicator, if one follows."""
     start = parser.position
-    parser.accept("_")
-    if nesting(parser.peek()) > 0 and has_condition(inside := _peeled(parser.bracketed())):
-        return condition(parser, inside)
+    is_lowered = parser.accept("_")
+    if nesting(parser.peek()) > 0:
+        inside = parser.bracketed()
+        if has_condition(_peeled(inside)):
+            return condition(parser, _peeled(inside))
+        if is_lowered and inside and inside[0].text in ("(", "[", r"\{") and parser.peek().text == "(":
+            return membership(parser, parser.read(parser.bracketed()), inside)
     parser.position = start
     return None
 
@@ -265,7 +269,7 @@ def subscripted(parser: Parser, start: int, base: Node) -> Node:
         return parser.node(start, "function", base, Node("number", "0"), text="max")
     if base.kind == "number" and base.bold:
         return base
-    found = scripts.indices(inside, parser.is_index, base.kind != "name")
+    found = scripts.indices(inside, parser.is_index if base.kind == "name" else str.islower, base.kind != "name")
     if base.kind == "name":
         tokens = parser.tokens[start : parser.position]
         text = base.text if found else f"{base.text}_{{{scripts.label_text(inside)}}}"

@@ -114,7 +114,7 @@ class Declarations:
 
     def _equation(self, name: Node) -> bool:
         right, more = self.statement.members[1], self.statement.more
-        dots = [k for k, token in enumerate(right) if token.text in (r"\dots", ".", ":")]
+        dots = [k for k, token in enumerate(right) if token.text == r"\dots"]
         if is_letter(name) and (any(item[0].text == r"\dots" for item in more) or (dots and dots[0] == 1 and right[0].kind == "digit")):
             last = more[-1] if more else right[dots[-1] + 1 :]
             last = last[1:] if last and last[0].text == r"\dots" else last
@@ -214,11 +214,12 @@ class Declarations:
             self._set_aside()  # a row, where the reader takes every vector to be a column
         sizes = tuple(size for size in sizes if size != Node("number", "1"))
         self.scope.sizes.update(node.text for size in sizes for node in size.walk() if is_letter(node))
-        earlier = self.scope.ranks.get(head(name))
-        differs = earlier and earlier.sizes != sizes and any(index_of(a).kind == "number" for a in name.args)
-        self.scope.ranks[head(name)] = Rank(len(sizes), self.origin, () if differs else sizes)
-        if differs:
-            self._set_aside()
+        rank = Rank(len(sizes), self.origin, sizes)
+        if any(index_of(arg).kind != "name" for arg in name.args):
+            self.scope.ranks[name] = rank
+            self.scope.ranks.setdefault(head(name), Rank(len(sizes), self.origin))
+        else:
+            self.scope.ranks[head(name)] = rank
 
     def _items(self, name: Node, member: Node) -> None:
         items = member.args[1:]

@@ -172,7 +172,7 @@ def value(reading: Meaning, node: Node) -> Term:
         is_own = all(v in own and (node.text == "partial" or v not in mentioned) for v in variables)
         if NONE in variables or (is_own and own != operand.args[1:]):
             return _at_arguments(reading, operand, [None if v == NONE else v for v in variables], node)
-    is_undefined = operand.kind == "name" and not reading.scope.defined(operand) and head(operand) not in reading.environment
+    is_undefined = operand.kind == "name" and not reading.usable(operand) and not any(reading.usable(w) for w, _ in names.wholes(operand)) and head(operand) not in reading.environment
     if is_undefined and all(part.text != operand.text for v in variables for part in v.walk()):
         return _unknown(reading, node, variables)
     if NONE in variables:

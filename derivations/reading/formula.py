@@ -122,7 +122,7 @@ def read_formula(latex: str, facts: Sequence[str] = (), *, arrays: Sequence[str]
 def _with_arrays(scope: Scope, tokens: Tokens, arrays: Sequence[str]) -> Formula | None:
     known = dict(scope.ranks)
     for name in map(_name, arrays):
-        if not any(key[0] == name.text for key in known):
+        if not any(key[0] == name.text for key in known if isinstance(key, tuple)):
             shape_as(scope, name, MATRIX if is_capital(name.text) else VECTOR, scope.origin("the call"))
     try:
         formula = _read(scope, tokens)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from derivations.algebra import terms
 from derivations.algebra.terms import ONE, ZERO, Term, add, call, divide, negate, number, subtract
 from derivations.reading import ellipses, expectations, names
+from derivations.reading.arithmetic import entrywise
 from derivations.reading.ranks import is_capital, open_names, promote
 from derivations.reading.shapes import ShapeError, describe, filled
 from derivations.reading.syntax import Node
@@ -116,9 +117,11 @@ def _extreme(reading: Meaning, node: Node) -> Term:
 
 
 def _root(reading: Meaning, node: Node) -> Term:
-    degree = reading.scalar(node.args[1])
+    degree, inner = reading.scalar(node.args[1]), reading(node.args[0])
+    if ONE not in inner.shape:
+        raise Unreadable("roots of matrices are not read", node.tokens)
     exponent = number(1 / degree.value) if degree.op == "number" and degree.value else divide(ONE, degree)
-    return terms.power(reading.scalar(node.args[0]), exponent)
+    return entrywise(reading, terms.power, [inner, exponent], node)
 
 
 def _mean(reading: Meaning, node: Node) -> Term:
@@ -164,9 +167,10 @@ _RULES: dict[str, Callable[[Meaning, Node], Term]] = {
     "mean": _mean,
     "entry": _entry,
     "softmax": _softmax_rule,
+    "entrywise power": lambda reading, node: entrywise(reading, terms.power, [reading(arg) for arg in node.args], node),
     "percent": lambda reading, node: terms.scale(number(Fraction(1, 100)), reading(node.args[0])),
 }
-_TAKE_SEVERAL = ("max", "min", "diag", "entry", "inner", "root", "logbase", "binomial")
+_TAKE_SEVERAL = ("max", "min", "diag", "entry", "inner", "root", "logbase", "binomial", "entrywise power")
 
 
 def value(reading: Meaning, node: Node) -> Term:

@@ -12,9 +12,9 @@ from derivations.algebra.terms import Family, Term, symbol
 from derivations.reading import arithmetic, binders, calls, derivatives, functions, names, ranges
 from derivations.reading.parser import parse
 from derivations.reading.ranks import Restart
-from derivations.reading.scope import MATRIX, Definition, Origin, Scope
+from derivations.reading.scope import MATRIX, Definition, Origin, Reach, Scope
 from derivations.reading.shapes import Dimensions, ShapeError
-from derivations.reading.syntax import Head, Node
+from derivations.reading.syntax import Head, Node, head
 from derivations.reading.tokens import Tokens, Unreadable, latex
 from derivations.reading.vocabulary import INDEX_LETTERS
 
@@ -58,6 +58,7 @@ class Findings:
     definitions: dict[Definition, None] = field(default_factory=dict)
     symbols: dict[Family, Node] = field(default_factory=dict)
     texts: dict[str, None] = field(default_factory=dict)
+    heads: set[Head] = field(default_factory=set)
     sizes: set[Family] = field(default_factory=set)
     counts: set[Family] = field(default_factory=set)
     """What stands under a factorial."""
@@ -81,13 +82,19 @@ class Meaning:
         scope: Scope,
         flipped: frozenset[Question] = frozenset(),
         ignored: frozenset[Definition] = frozenset(),
+        reach: Reach = Reach.VALUES,
     ) -> None:
+        self.reach = reach
+        self.wider: set[Reach] = set()
+        """The reaches that would have taken in something more."""
         self.scope, self.flipped, self.ignored = scope, flipped, ignored
         self.questions: dict[Question, None] = {}
         self.dimensions = Dimensions()
         self.guesses: dict[Head, int] = {}
         self.arrays: dict[str, int] = {}
         """The rank of each array without indices that the step uses."""
+        self.adopted: dict[Node, None] = {}
+        """The sizes that an earlier pass took from the text around the step."""
         self.found = Findings()
         self.environment: Environment = {}
         self.expanding: tuple[Definition, ...] = ()
@@ -107,6 +114,8 @@ class Meaning:
         for _ in range(MOST_PASSES):
             self.found, before = Findings(), (len(self.dimensions.links), len(self.arrays))
             try:
+                for node in self.adopted:
+                    ranges.size(self, node)
                 result = read()
             except Restart:
                 self.dimensions, self._trees = Dimensions(), {}
@@ -133,6 +142,23 @@ class Meaning:
         if term.size > LARGEST_TERM:
             raise Unreadable(f"written out, it has more than {LARGEST_TERM:,} parts", node.tokens)
         return term
+
+    def takes_in(self, needed: Reach) -> bool:
+        if needed > self.reach:
+            self.wider.add(needed)
+        return needed <= self.reach
+
+    def usable(self, name: Node) -> list[Definition]:
+        """The definitions of a name that this reading goes by, newest first."""
+        found = []
+        for definition in self.scope.defined(name):
+            if head(definition.name) != head(name) or definition in self.expanding or definition in self.ignored:
+                continue
+            is_old = self.scope.is_stale(definition.origin) or not definition.body
+            needed = Reach.VALUES if definition.is_value else Reach.OLD if is_old else Reach.GENERAL
+            if not (is_old and definition.is_value) and self.takes_in(needed):
+                found.append(definition)
+        return found
 
     def scalar(self, node: Node) -> Term:
         term = self(node)
@@ -183,6 +209,9 @@ class Meaning:
 
     def is_index(self, letter: str) -> bool:
         return letter in INDEX_LETTERS or letter in ("N", "K", "d") or self.scope.is_index(letter)
+
+    def is_indexed(self, letter: str) -> bool:
+        return letter in self.scope.indexed
 
     def is_matrix(self, letter: str) -> bool:
         keys = ((text, bold, "") for text in (letter, letter.upper()) for bold in (False, True))

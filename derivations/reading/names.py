@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 ALSO_VARIABLES = frozenset({r"\sigma", r"\theta", "p", r"\pi", r"\phi", "q", "P"})
 """Letters that often name a function and a variable in the same text."""
+_PER_LAYER = frozenset({"b", "z", "h", r"\delta"})
 
 
 def index_value(reading: Meaning, node: Node) -> Term:
@@ -71,6 +72,7 @@ def value(reading: Meaning, node: Node) -> Term:
     if bound := reading.environment.get(head(name)):
         return bound.value(*indices)
     reading.found.texts[name.text] = None
+    reading.found.heads.add(head(name))
     is_array = bool(name.args) and bool(rank_of(reading, name))
     for whole, count in () if is_array else wholes(name):
         if bound := reading.environment.get(head(whole)):
@@ -98,16 +100,6 @@ def wholes(name: Node) -> list[tuple[Node, int]]:
     return found
 
 
-def usable(reading: Meaning, name: Node) -> list[Definition]:
-    return [
-        definition
-        for definition in reading.scope.defined(name)
-        if head(definition.name) == head(name)
-        and definition not in reading.expanding
-        and definition not in reading.ignored
-    ]
-
-
 def index_bindings(reading: Meaning, definition: Definition, indices: tuple[Term, ...]) -> tuple[Environment, list[Term]] | None:
     """What the definition's index letters stand for, and the conditions for it to apply."""
     bindings: Environment = {}
@@ -127,8 +119,12 @@ def index_bindings(reading: Meaning, definition: Definition, indices: tuple[Term
 
 def _defined(reading: Meaning, name: Node, indices: tuple[Term, ...]) -> Term | None:
     branches: list[Term] = []
-    for definition in usable(reading, name):
-        if definition.parameters is not None and name.text in ALSO_VARIABLES:
+    known = reading.usable(name)
+    if len(known) > 1 and len(known[0].parameters or ()) != len(known[1].parameters or ()) and reading.ask("which definition of", name.text):
+        known = known[1:]
+    for definition in known:
+        is_general = all(p.kind in ("name", "power") for p in definition.parameters or ())
+        if definition.parameters is not None and (name.text in ALSO_VARIABLES or name.bold or not is_general):
             continue
         if (match := index_bindings(reading, definition, indices)) is None:
             continue
@@ -146,11 +142,11 @@ def _defined(reading: Meaning, name: Node, indices: tuple[Term, ...]) -> Term | 
 
 def expand(reading: Meaning, definition: Definition, bindings: Environment, use: Node) -> Term:
     said, origin = latex(use.tokens) or use.text, definition.origin
+    reading.found.definitions[definition] = None
     if definition.body is None:
         raise Unreadable(f"the definition of {said} on {origin.place} could not be read", use.tokens)
-    reading.found.definitions[definition] = None
     reading.found.origins.append(origin)
-    if definition.is_value:
+    if definition.is_value or definition.is_convention:
         reading.note(definition.said, origin)
     if reading.scope.is_stale(origin):
         reading.doubt(f"{said} may no longer mean what it did on {origin.place}")
@@ -250,14 +246,17 @@ def free(reading: Meaning, name: Node, indices: tuple[Term, ...]) -> Term:
     if outcome := expectations.outcome_of(reading, name):
         indices = (outcome, *indices)
     arity, dimensions = len(indices) + order, reading.dimensions
-    axes = [dimensions.axis(text, arity, k) for k in range(arity)][:: -1 if is_flipped else 1]
+    stated = scope.rank(name) or scope.rank(head(name))
+    # The layers of a network, W_1 and W_2, have shapes of their own; the samples x_1 and x_2 share one.
+    is_layer = order and indices and (name in scope.ranks or order == MATRIX or text in _PER_LAYER)
+    layer = repr(indices) if is_layer and not any("#" in n for index in indices for n in index.names) else ""
+    axes = [dimensions.axis(text + layer * (k >= len(indices)), arity, k) for k in range(arity)][:: -1 if is_flipped else 1]
     for position, (index, axis) in enumerate(zip(indices, axes, strict=False)):
         run_along(reading, index, axis)
         reading.found.axes.append((axis, name.text, position - bool(outcome)))
         is_fixed = index.op == "number" and reading.arrays.get(text) == len(indices) and not order
         if is_fixed and dimensions.find(axis).op != "number":
             reading.doubt(f"the length of {text} is not stated as a number")
-    stated = scope.rank(head(name))
     if order and stated and stated.order == order and stated.sizes:
         for axis, size in zip(axes[len(indices) :], stated.sizes, strict=True):
             dimensions.unify(axis, ranges.size(reading, size))

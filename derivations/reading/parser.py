@@ -17,6 +17,8 @@ _TIMES = {r"\cdot": "dot", r"\times": "product", "*": "product", r"\odot": "hada
 _SIGNS = ("+", "-", r"\pm", r"\mp")
 _ESTIMATE = re.compile(r"^(?:\\hat\{(.+)\}|([^{]+))_\{MLE?\}$", re.I)
 """A hat and the labels ML and MLE all mark the same estimate."""
+_SPARE_INDICES = frozenset("cqrsy")
+"""Letters that are indices on a name that takes other indices too."""
 _END = Token("", 0, 0)
 
 
@@ -24,6 +26,7 @@ class Context(Protocol):
     """What the parser has to ask of the text around a formula."""
 
     def is_index(self, letter: str) -> bool: ...
+    def is_indexed(self, letter: str) -> bool: ...
     def is_matrix(self, letter: str) -> bool: ...
     def is_call(self, name: Node, arguments: Tokens, member: Tokens) -> bool: ...
     def is_defined(self, name: Node) -> bool: ...
@@ -232,13 +235,14 @@ class Parser:
                 primes += 1
             elif mark == "_":
                 inside = self.argument()
-                if (found := scripts.indices(inside, self.is_index, self.context.is_matrix(text))) is None:
+                if (found := self._lower(inside, text)) is None:
                     text += f"_{{{scripts.label_text(inside)}}}"
                 lower += map(self.read, found or ())
             else:
                 inside = self.bracketed() if self.peek().text == "(" else self.argument()
-                while inside and inside[0].text in ("*", "'", r"\dagger"):
-                    text, primes = (text, primes + 1) if inside[0].text == "'" else (text + "^*", primes)
+                while inside and (inside[0].text in ("*", "'", r"\dagger") or inside == inside[:1] and inside[0].text in "+-"):
+                    mark = inside[0].text
+                    text, primes = (text, primes + 1) if mark == "'" else (f"{text}^{mark}", primes)
                     inside = inside[1:]
                 end = closing(inside, 0) if inside and inside[0].text in ("(", "[") else None
                 is_last = end is not None and all(t.text in ("T", r"\top") for t in inside[end + 1 :])
@@ -259,6 +263,11 @@ class Parser:
             found_name = self.raised(start, found_name, exponent)
         return found_name
 
+    def _lower(self, inside: Tokens, text: str) -> list[Tokens] | None:
+        if len(inside) == 1 and inside[0].text in _SPARE_INDICES and self.context.is_indexed(text):
+            return [inside]
+        return scripts.indices(inside, self.is_index, self.context.is_matrix(text))
+
     def _upper(self, inside: Tokens, text: str) -> list[Tokens] | None:
         """The index in x^{(i)}; the same brackets may also just hold an exponent."""
         found = scripts.indices(inside, self.is_index, False)
@@ -273,6 +282,8 @@ class Parser:
         if texts in (["-", r"\top"], ["-", "T"]) and base.text != "e":
             inverse = self.node(start, "power", base, Node("neg", args=(Node("number", "1"),)))
             return self.node(start, "transpose", inverse, text=r"\top")
+        if texts[:1] == [r"\odot"] and texts[1:]:
+            return self.node(start, "function", base, self.read(exponent[1:]), text="entrywise power")
         if texts == ["'"]:
             return self.node(start, "prime", base)
         if texts == ["+"] and base.kind == "group":

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from derivations.reading import constructs
 from derivations.reading.syntax import NONE, Node, closing, nesting, split, top_level
-from derivations.reading.tokens import Token, Tokens, Unreadable
+from derivations.reading.tokens import Token, Tokens, Unreadable, latex
 from derivations.reading.vocabulary import OPERATORS, RELATIONS
 
 if TYPE_CHECKING:
@@ -200,11 +200,28 @@ def _first_index(parser: Parser) -> set[str]:
     return set()
 
 
+def _described_range(parser: Parser, lower: Tokens) -> tuple[Tokens, Node] | None:
+    """The index and the condition in "i : y_i = k", "y_i = k" or "i \\in S"."""
+    index, *rest = split(lower, (":", "|", r"\mid"))[0]
+    if len(rest) == 1:
+        return index, constructs.condition(parser, rest[0])
+    sides, signs = split(lower, ("=", r"\in"))
+    if len(signs) != 1 or not all(sides):
+        return None
+    if signs[0].text == "=":
+        letters = tuple(t for t in sides[0][1:] if t.kind == "letter" and parser.is_index(t.text))
+        return (letters[:1], constructs.condition(parser, lower)) if letters else None
+    return sides[0], Node("subset", latex(sides[1]), (parser.read(sides[0]),), tokens=lower)
+
+
 def _big(parser: Parser) -> Node:
     start, token = parser.position, parser.take()
     operator, marks = _BIG.get(token.text, token.text), _scripts(parser)
     lower, upper = marks.get("_", ()), marks.get("^", ())
     variable = first = last = restriction = NONE
+    described = _described_range(parser, lower) if operator in ("sum", "product") else None
+    if described:
+        lower, restriction = described
     members, signs = split(lower, {*RELATIONS, r"\to", r"\downarrow", r"\uparrow"})
     shape = [sign.text for sign in signs]
     subject = members[1] if len(shape) == 2 and set(shape) <= {r"\le", "<"} else members[0]

@@ -12,7 +12,8 @@ from derivations.algebra.assumptions import bounded
 from derivations.reading.cleanup import cleaned
 from derivations.reading.declarations import shape_as, subjects
 from derivations.reading.meaning import Meaning
-from derivations.reading.scope import MATRIX, SCALAR, VECTOR, Distribution, Fact, Origin, Premise, Scope
+from derivations.reading.ranks import is_capital
+from derivations.reading.scope import MATRIX, SCALAR, VECTOR, Definition, Distribution, Fact, Origin, Premise, Scope
 from derivations.reading.statements import Statement
 from derivations.reading.syntax import Node, is_letter, split
 from derivations.reading.tokens import GREEK, Unreadable, latex
@@ -26,7 +27,7 @@ _PROPERTIES = {
     "simplex": r"one[- ]hot|probability (?:vector|distribution)s?|sums? to (?:one|1)|adds? up to (?:one|1)",
     "square": r"square(?= matri|,| and)|invertible|non-?singular|invertierbar|可逆",
     "matrix": r"matri(?:x|ces|zen)|full(?: column| row|-)? ?rank|矩阵",
-    "vector": r"(?:eigen)?ve[ck]to(?:r|rs|ren)\b|向量",
+    "vector": r"ve[ck]to(?:r|rs|ren)\b|向量",
     "nonnegative": r"non-?negative|nichtnegativ\w*|非负",
     "nonzero": r"non-?zero|非零",
     "positive": r"positive?\b|为正",
@@ -38,13 +39,15 @@ _PROPERTIES = {
     "spread": r"(?:variance|standard deviation|spread|scale|rate|precision|temperature)(?= *(?:parameter *)?§)",
     "random": r"random (?:variable|vector)s?|noise|随机变量",
     "independent": r"independent(?! of)\w*|\bi\.?i\.?d\b\.?|uncorrelated|unabhängig\w*|独立",
-    "unclear": r"eigen\w+|idempotent|orthogonal|orthonormal|perpendicular|parallel|stochastic matri\w+"
-    r"|projection matri\w+|cent(?:e?red)|normali[sz]ed|standardi[sz]ed|skew\w*|triangular|complex|binary|rotation|permutation",
+    "sigmoid": r"(?:logistic|sigmoid)(?: sigmoid)?(?: function| activation|(?= *§)|(?=\W*$))",
+    "related": r"eigen\w+|orthogonal|orthonormal|perpendicular|parallel",
+    "unclear": r"idempotent|stochastic matri\w+"
+    r"|projection matri\w+|cent(?:e?red)(?! (?:at|on|around))|normali[sz]ed|standardi[sz]ed|skew\w*|triangular|complex|binary|rotation|permutation",
 }
 _PROPERTY = re.compile("|".join(f"(?P<{name}>{'' if name == 'definite' else r'(?<![a-z-])'}(?:{pattern}))" for name, pattern in _PROPERTIES.items()))
 _MENTION = r"§\d+"
 _GROUP = rf"{_MENTION}(?:\s*(?:,|and|, and|und|和)\s*(?:the \w+ )?{_MENTION})*"
-_NOUNS = r"(?:(?:numbers?|constants?|scalars?|reals?|integers?|parameters?|weights?|values?|matri\w+|vectors?|definite|column|row|and|square|symmetric|invertible|positive|real|valued|factor|rate|scale|size|step|variables?|random|be)\b[-, ]*)*"
+_NOUNS = r"(?:(?:¤\d+|dimensional|any|full|rank|numbers?|constants?|scalars?|reals?|integers?|parameters?|weights?|values?|matri\w+|vectors?|definite|column|row|and|square|symmetric|invertible|positive|real|valued|factor|rate|scale|size|step|variables?|random|be)\b[-, ]*)*"
 _ATTRIBUTIVE = re.compile(rf"[-, ]*{_NOUNS}({_GROUP})")
 _PREDICATE = re.compile(
     rf"({_GROUP})\s*(?:(?:\b(?:is|are|be|being|has|have|ist|sind|sei|seien|denotes?)\b|是|为|\()[^§]{{0,70}}?(?:§\d+[^§]{{0,14}}?){{0,2}}|,? ?(?:an?|all|both)?\s*(?:\w+,? )?)$"
@@ -64,6 +67,7 @@ _TOPICS = {
     "labels": r"label|classif|logistic|perceptron|svm|分类",
     "einstein": r"repeated[- ]ind|einstein|summation convention",
 }
+_SIGMOID = cleaned(r"\operatorname{sigmoid}(z)")
 _ABOUT = re.compile(rf"(?:function of|depend on|free of|involv\w+|independent of|constant in|not contain\w*|without) ({_GROUP})")
 _MEAN = re.compile(r"(?:mean|expectation|expected value)\s*(?:of\s*)?(§\d+|zero|0)|(zero)[- ]mean")
 _VARIANCE = re.compile(r"variance\s*(?:of\s*)?(§\d+|one|1)|(§\d+|unit)[- ]variance")
@@ -80,12 +84,13 @@ _DOMAINS = {
 
 
 class Prose:
-    """One sentence, with "§n" standing for the n-th mention of a symbol."""
+    """One sentence, with "§n" standing for its n-th formula, or "¤n" if that is a size."""
 
     def __init__(self, scope: Scope, items: Sequence[Statement | str], origin: Origin) -> None:
         self.scope, self.origin = scope, origin
         self.mentions: list[Statement | str] = []
-        self.text = " ".join(map(self._marked, items)).lower()
+        text = " ".join(map(self._marked, items)).lower()
+        self.text = re.sub(r"§(\d+) ?-? ?(?:by|x|×) ?-? ?§(\d+)|§(\d+)(?= ?-? ?(?:dimensional|vector\b(?<=-vector)))", lambda m: f"¤{m[1]}¤{m[2]}" if m[1] else f"¤{m[3]}", text)
 
     def _marked(self, item: Statement | str) -> str:
         if isinstance(item, str):
@@ -94,7 +99,8 @@ class Prose:
 
     def _mention(self, item: Statement | str) -> str:
         self.mentions.append(item)
-        return f"§{len(self.mentions) - 1}"
+        is_size = isinstance(item, Statement) and not item.signs and any(t.text == r"\times" for t in item.members[0])
+        return f"{'¤' if is_size else '§'}{len(self.mentions) - 1}"
 
     def _nodes(self, group: str) -> Iterator[Node]:
         for number in re.findall(r"§(\d+)", group):
@@ -110,11 +116,13 @@ class Prose:
         for number, item in enumerate(self.mentions):
             if isinstance(item, Statement) and item.also and not item.signs:
                 list(self._nodes(f"§{number}"))  # a list such as x_1, ..., x_n states a range
-        for found in _PROPERTY.finditer(self.text) if self.mentions else ():
+        for found in _PROPERTY.finditer(self.text):
             before, kind = self.text[max(found.start() - 300, 0) : found.start()], found.lastgroup or ""
             if _NEGATED.search(before):
                 continue
             group = self._described(before, found, kind)
+            if not group:
+                self.scope.topics.add(f"something {kind}")
             for node in self._nodes(group):
                 self._attribute(node, kind, found[0], before)
         self._moments()
@@ -122,12 +130,13 @@ class Prose:
             self.scope.variables = tuple(self._nodes(about[1]))
 
     def _described(self, before: str, found: re.Match[str], kind: str) -> str:
-        if kind == "unclear":
+        if kind == "related":
             return before[-60:] + self.text[found.end() : found.end() + 60]
         if kind in _DOMAINS and _DESCRIBES_OTHER.match(self.text, found.end()) and kind != "spread":
             following = _ATTRIBUTIVE.match(self.text, found.end())
             return following[1] if following else ""
-        predicate = _PREDICATE.search(before) if kind not in ("spread", "probability") else None
+        groups = re.finditer(_GROUP, before) if kind not in ("spread", "probability") else ()
+        predicate = next(filter(None, (_PREDICATE.match(before, g.start()) for g in reversed(list(groups)))), None)
         following = _ATTRIBUTIVE.match(self.text, found.end())
         gap = self.text[found.end() : following.start(1)] if following else ""
         if following and not (predicate and ("and" in gap or "," in gap)):
@@ -138,12 +147,17 @@ class Prose:
     def _attribute(self, node: Node, kind: str, word: str, before: str) -> None:
         scope, name = self.scope, node.args[0] if node.kind == "power" and kind in _DOMAINS else node
         said = f"{latex(node.tokens) or node.text}: {word}"
+        if kind == "sigmoid":
+            name = node.args[0] if node.kind == "call" else node
+            if name.text in ("g", "f", r"\theta", r"\sigma", r"\phi", "S", r"\Lambda") and not scope.defined(name):
+                scope.define(Definition(name, _SIGMOID, self.origin, (Node("name", "z"),), is_convention=True, said=said))
+            return
         if name.kind != "name":
-            if kind in ("positive", "nonnegative", "negative") and not any(n.kind in ("derivative", "prime") for n in node.walk()):
+            if kind in ("positive", "nonnegative", "negative") and not re.search(r"\b(?:when|if)\b", before) and not any(n.kind in ("derivative", "prime") for n in node.walk()):
                 sign = {"positive": ">", "nonnegative": ">=", "negative": "<"}[kind]
                 scope.assume(Premise(Node("relation", sign, (node, Node("number", "0"))), said, self.origin))
             return
-        if kind == "unclear":
+        if kind in ("unclear", "related"):
             scope.unclear[name.text] = Fact(word, self.origin)
         elif any(not definition.is_value for definition in scope.defined(name)) and kind not in ("matrix", "vector"):
             return
@@ -163,11 +177,14 @@ class Prose:
     def _matrix(self, name: Node, kind: str, said: str, before: str) -> None:
         sizes: tuple[Node, ...] = ()
         with suppress(Unreadable):
-            for number in re.findall(r"§(\d+)", before[-30:]):
-                item = self.mentions[int(number)]
-                if isinstance(item, Statement) and len(parts := split(item.members[0], (r"\times",))[0]) == 2:
-                    sizes = tuple(Meaning(self.scope).tree(part).bare for part in parts)
+            stated = re.search(r"((?:¤\d+)+)[^§¤]{0,32}$", before)
+            for item in (self.mentions[int(n)] for n in re.findall(r"\d+", stated[1] if stated else "")):
+                parts = split(item.members[0], (r"\times",))[0] if isinstance(item, Statement) else [cleaned(item)]
+                sizes += tuple(Meaning(self.scope).tree(part).bare for part in parts)
+        sizes = sizes if len(sizes) == 2 and Node("number", "1") not in sizes else ()
         self.scope.sizes.update(node.text for size in sizes for node in size.walk() if is_letter(node))
+        if not (name.bold or is_capital(name.text)):
+            return
         if len(name.args) < 2:
             shape_as(self.scope, name, MATRIX, self.origin, sizes)
         if kind in ("definite", "symmetric", "diagonal"):

@@ -24,6 +24,7 @@ def _adopt(reading: Meaning, dimension: Term, ends: tuple[Node, Node] | None) ->
     if ends and is_unknown(reading.dimensions.find(dimension)):
         first, last = reading.scalar(ends[0]), size(reading, ends[1])
         reading.dimensions.unify(dimension, last)
+        reading.adopted[ends[1]] = None
         if first != ONE:
             reading.dimensions.firsts[last] = first
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from derivations.reading.scope import MATRIX, SCALAR, VECTOR
+from derivations.reading.scope import MATRIX, SCALAR, VECTOR, Reach
 from derivations.reading.syntax import Head, Node, head, unadorned
 
 if TYPE_CHECKING:
     from derivations.reading.meaning import Meaning
 
 USUAL_SCALARS = frozenset({r"\lambda", r"\eta", r"\sigma", r"\gamma", r"\tau", r"\rho", r"\pi", "e", "t", "k"})
+_ENTRYWISE = frozenset({"max", "relu", "tanh", "sigmoid", "softplus"})
 _COUNTS = frozenset("nN")
 
 
@@ -26,7 +27,7 @@ def is_capital(text: str) -> bool:
 def rank_of(reading: Meaning, name: Node) -> int | None:
     """None where nothing has been said or seen."""
     key, scope = head(name), reading.scope
-    known = scope.rank(key)
+    known = scope.rank(name) or scope.rank(key)
     if known is None and name.args:
         # x_n is a vector if x^{(i)} is, and the other way round.
         twin = scope.rank((name.text, name.bold, key[2].translate(str.maketrans("^_", "_^"))))
@@ -34,12 +35,21 @@ def rank_of(reading: Meaning, name: Node) -> int | None:
     if known is None and key[2] in ("^", "") and not name.bold:
         twin = scope.rank((name.text, False, "^" if not key[2] else ""))
         known = twin if twin and name.text == "x" and twin.order == VECTOR else None
+    if known and known.order == VECTOR and scope.is_stale(known.origin) and not reading.takes_in(Reach.OLD):
+        known = None
     is_loose = known is not None and (not known.is_stated or scope.is_stale(known.origin))
     if known and is_loose and not name.bold and reading.ask("the shape of", name.text, "last"):
         known = None
     if known and known.is_stated:
         return known.order
     order = reading.guesses.get(key, known.order if known else None)
+    for definition in scope.defined(name)[:1] if order is None else ():
+        is_left_out = definition in reading.ignored or (reading.reach < Reach.VALUES and definition.is_value)
+        if is_left_out and head(definition.name) == key and definition.order:
+            order = None if scope.is_stale(definition.origin) else definition.order
+    if order is None and name.bold and reading.ask("a number", name.text, "last") and not reading.arrays.keys() - {name.text}:
+        reading.doubt(f"the bold {name.text} was read as a number")
+        return SCALAR
     if order is None and name.bold:
         order = MATRIX if is_capital(name.text) else VECTOR
         whole = reading.arrays.get(name.text)
@@ -70,16 +80,16 @@ def open_names(reading: Meaning, node: Node, depth: int = 0) -> list[Node]:
         if bound:
             with reading.binding({}, bound.outer or {}):
                 return open_names(reading, bound.argument, depth + 1) if bound.argument else []
-        for definition in reading.scope.defined(node):
-            if head(definition.name) == head(node) and definition.parameters is None:
-                if definition.body is None or definition in reading.expanding + tuple(reading.ignored):
-                    break
+        for definition in reading.usable(node):
+            if definition.parameters is None and definition.body is not None:
                 return open_names(reading, reading.tree(definition.body), depth + 1)
         return [node] if _is_open(reading, node) else []
-    if node.kind in ("add", "hadamard"):
+    if node.kind in ("add", "hadamard") or (node.kind == "function" and node.text in _ENTRYWISE):
         return [name for arg in node.args for name in open_names(reading, arg, depth + 1)]
     if node.kind in ("neg", "divide", "transpose") or (node.kind == "power" and _is_matrix_power(node)):
         return open_names(reading, node.args[0], depth + 1)
+    if node.kind == "call" and node.args[0].text == r"\sigma":
+        return open_names(reading, node.args[1], depth + 1)
     if node.kind == "big" and node.text == "sum":
         return open_names(reading, node.args[0], depth + 1)
     if node.kind not in ("product", "dot"):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
+from enum import IntEnum
 
 from derivations.algebra.assumptions import Domain
 from derivations.reading.syntax import Head, Node, head, index_of, is_letter
@@ -13,7 +14,17 @@ SCALAR, VECTOR, MATRIX = 0, 1, 2
 MEMORY = 8
 """How many definitions and conditions are kept for one name; older ones give way."""
 FRESH_FOR = 14
-"""After this many statements and a heading, the author may have given a name a new meaning."""
+"""After this many statements and a heading, or thrice as many with none, the author may have given a name a new meaning."""
+
+
+class Reach(IntEnum):
+    """How much of what came before a reading takes in."""
+
+    GENERAL = 0
+    OLD = 1
+    """Also what may have lapsed, and definitions that could not be read."""
+    VALUES = 2
+    """Also particular values, such as n = 10."""
 
 
 @dataclass(eq=False)
@@ -22,6 +33,7 @@ class Origin:
     section: int
     clock: int
     """The number of the statement that made it, or that last bore it out."""
+    made: int
 
 
 @dataclass(eq=False)
@@ -35,9 +47,16 @@ class Definition:
     is_value: bool = False
     """A particular value or a solution, which the text may go on to replace."""
     is_solution: bool = False
+    is_convention: bool = False
+    """Taken from a name in words, until a formula is given."""
     is_partial: bool = False
     """Stated for one case only."""
     said: str = ""
+    order: int = SCALAR
+    is_entrywise: bool = False
+    """Whether it is a function of one number, which an array passes through entry by entry."""
+    is_vague: bool = False
+    """Whether it rests on something that is not defined or could not be read."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +100,7 @@ class Scope:
     definitions: dict[tuple[str, bool], deque[Definition]] = field(
         default_factory=lambda: defaultdict(lambda: deque(maxlen=3 * MEMORY))
     )
-    ranks: dict[Head, Rank] = field(default_factory=dict)
+    ranks: dict[Head | Node, Rank] = field(default_factory=dict)
     facts: dict[Head | Node, list[Fact]] = field(default_factory=lambda: defaultdict(list))
     structure: dict[str, dict[str, Fact]] = field(default_factory=lambda: defaultdict(dict))
     premises: dict[str, deque[Premise]] = field(
@@ -103,10 +122,10 @@ class Scope:
     """What the prose says that "proportional to" is about."""
 
     def origin(self, place: str) -> Origin:
-        return Origin(place, self.section, self.clock)
+        return Origin(place, self.section, self.clock, self.clock)
 
     def is_stale(self, origin: Origin) -> bool:
-        return origin.section != self.section and self.clock - origin.clock > FRESH_FOR
+        return self.clock - origin.clock > FRESH_FOR * (1 if origin.section != self.section else 3)
 
     def define(self, definition: Definition) -> None:
         self.definitions[definition.name.text, definition.name.bold].append(definition)
@@ -115,7 +134,7 @@ class Scope:
         """The definitions of this name, newest first."""
         return list(reversed(self.definitions.get((name.text, name.bold), ())))
 
-    def rank(self, key: Head) -> Rank | None:
+    def rank(self, key: Head | Node) -> Rank | None:
         found = self.ranks.get(key)
         return found if found and (found.is_stated or found.origin.section == self.section) else None
 
@@ -129,7 +148,7 @@ class Scope:
         changes_values = fact.domain and any(f.domain and f.domain.values for f in known) and fact.domain.values
         if combined.is_empty or combined.low is not None and combined.low == combined.high or changes_values:
             known.clear()
-        known[:] = [f for f in known if not self.is_stale(f.origin) and f.said != fact.said][-MEMORY:]
+        known[:] = [f for f in known if not self.is_stale(f.origin) and (f.domain, f.span) != (fact.domain, fact.span)][-MEMORY:]
         known.append(fact)
 
     def assume(self, premise: Premise) -> None:

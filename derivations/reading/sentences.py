@@ -93,7 +93,7 @@ def sentences(blocks: Iterable[Block], macros: Macros) -> Iterator[Sentence]:
         elif item.signs:
             for earlier in reversed(current.items):
                 if isinstance(earlier, Statement) and earlier.signs:
-                    earlier.next = item
+                    earlier.next, item.previous = item, earlier
                     break
                 item.before = f"{earlier if isinstance(earlier, str) else '$'} {item.before}"
             item.lead_in, lead_in = lead_in, ""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from derivations.reading.sources import Source
 from derivations.reading.syntax import closing, nesting, split, top_level
@@ -36,6 +37,7 @@ class Statement:
     lead_in: str = ""
     """All words since the statement before, whatever their sentence."""
     after: str = ""
+    previous: Statement | None = field(default=None, repr=False)
     next: Statement | None = field(default=None, repr=False)
     """The next statement of its sentence."""
 
@@ -65,8 +67,12 @@ def _unwrapped(tokens: Tokens) -> Tokens:
             follows_sign = token.text == "{" and kept and kept[-1].text in RELATIONS
             stands_alone = not kept or token.text != r"\begin{cases}" or kept[-1].text in ARROWS
             has_sign = any(t.text in RELATIONS for _, t in top_level(inside))
-            is_remark = token.text in "([" and any(t.kind == "prose" for t in inside[:1] + inside[-1:])
-            if is_remark and not (kept and kept[-1].kind == "letter" and inside[0].text.isascii()):
+            if token.text == r"\begin{cases}":
+                cells = split(inside, (_TAB, _ROW, ","))[0]
+                first = [t for t in takewhile(lambda t: t.kind != "prose", cells[0])]
+                has_sign = any(t.text in RELATIONS for t in (*first, *(cells[1][:1] if cells[1:] else ())))
+            is_remark = token.text in "([" and any(t.kind == "prose" for _, t in top_level(inside))
+            if is_remark and not (kept and kept[-1].text in ("P", "p", "1", "I", r"\mathbb{1}", r"\mathbb{I}", "E", r"\mathbb{E}")):
                 kept += [Token(t.text, t.start, t.end, "prose") for t in inside if t.kind == "prose"]
                 position = end + 1
                 continue
@@ -134,6 +140,7 @@ class _Builder:
         lead = {token.text for token in tokens[: tokens.index(body[0])]}
         last = self.main.members[-1] if self.main else None
         is_open = last is not None and (not last or last[-1].text in OPERATORS)
+        is_open |= bool(self.main and not self.main.signs and body[0].text in RELATIONS)
         is_operator = body[0].text in OPERATORS and (body[0].text != "-" or _GAP in lead or not has_sign)
         is_indented = _TAB in lead and not has_sign and body[0].kind != "prose"
         if is_open or is_operator or (is_indented and self.main and self.main.signs and not self.is_closed):

@@ -33,6 +33,7 @@ class Node:
     | at | | the body, then relations or the two ends |
     | relation, all, any | the sign | the operands |
     | member | the set's opening and closing brackets | the value, then the ends or the items |
+    | subset | a set that is only named | the value said to be in it |
     | cases | | condition, value, ... |
     | dots, none | | |
     """

@@ -67,7 +67,7 @@ SAME = _synonyms(
         r"\gets": r"\leftarrow \longleftarrow",
         r"\frac": r"\dfrac \tfrac \cfrac",
         r"\binom": r"\dbinom \tbinom",
-        r"\dots": r"\ldots \cdots \dotsc \dotsb \dotsm \hdots",
+        r"\dots": r"\ldots \cdots \dotsc \dotsb \dotsm \hdots \vdots \ddots",
         r"\top": r"\intercal",
         r"\quad": r"\qquad \hfill",
         r"\\": r"\cr \newline",

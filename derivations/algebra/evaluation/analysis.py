@@ -20,22 +20,24 @@ SERIES_TERMS = 1500
 def derivative(at: Evaluator, term: Term) -> Value:
     """Central differences at raised precision. A kink has no derivative."""
     mp, (body, variable) = at.mp, term.args
-    bits = mp.prec
-    step = mp.ldexp(1, -bits // 2 - 20)
+    bits, earlier, at.tolerance = mp.prec, at.tolerance, 0.0
     slopes = []
     with mp.workprec(bits * 3 // 2 + 60):
         centre = at.entries(at(body))
+        step, noise, curved = (mp.ldexp(1, -n) for n in (bits // 2 + 20, mp.prec - 10, bits // 4))
+        if at.tolerance:  # an integral or a limit is too rough for a tiny step
+            step, noise, curved, at.tolerance = mp.ldexp(1, -17), 1e-16, 0.01, 100 * ROUGH
         for key in at.keys(variable):
             x = at.lookup(key)
             above, below = (at.entries(at.at(body, {key: x + h})) for h in (step, -step))
             column = []
             for high, middle, low in zip(above, centre, below, strict=True):
                 bend, rise = abs(high - 2 * middle + low), abs(high - low)
-                if bend > mp.ldexp(rise + step * (1 + abs(middle)), -bits // 4):
+                if bend > curved * (rise + step * (1 + abs(middle))):
                     raise Undefined
-                is_rounding = rise <= mp.ldexp(abs(middle), 10 - mp.prec)
-                column.append(mp.zero if is_rounding else (high - low) / (2 * step))
+                column.append((high - low) / (2 * step) if rise > noise * abs(middle) else mp.zero)
             slopes.append(column)
+    at.tolerance = max(at.tolerance, earlier)
     if body.is_scalar or variable.is_scalar:
         return at.filled(term, [+slope for column in slopes for slope in column])
     return at.array(term, lambda i, j: +slopes[j][i])

@@ -70,7 +70,7 @@ def _measure(
             if mp.isnan(x) or mp.isnan(y):
                 raise Undefined
             is_same = x == y or abs(x - y) <= tolerance * max(abs(x), abs(y)) < mp.inf
-            if at.tolerance and not is_same and abs(x - y) < 1e-6 * max(1, abs(x)):
+            if at.tolerance and not is_same and abs(x - y) < 1000 * at.tolerance * max(1, abs(x)):
                 raise Undefined  # too close to call for an approximate method
             gaps.append(mp.zero if is_same else x - y)
     signs = tuple(int(mp.sign(gap)) for gap in gaps)

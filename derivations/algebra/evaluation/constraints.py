@@ -137,8 +137,9 @@ def _newton(point: Point, at: Evaluator, residuals: Callable[[], list[Number]], 
             columns.append([(a - b) / h for a, b in zip(residuals(), gap, strict=True)])
             point.values[key] = kept
         step = _linear_step(at, columns, gap, spread)
-        if all(abs(dx) <= close * (1 + abs(x)) for x, dx in zip(here, step, strict=True)):
-            if mp.norm(gap) > mp.ldexp(max(map(mp.norm, columns)), -mp.prec * 3 // 4):
+        is_rounding = mp.norm(gap) <= close * max(map(mp.norm, columns)) * (1 + mp.norm(here))
+        if is_rounding or all(abs(dx) <= close * (1 + abs(x)) for x, dx in zip(here, step, strict=True)):
+            if not is_rounding and mp.norm(gap) > mp.ldexp(max(map(mp.norm, columns)), -mp.prec * 3 // 4):
                 raise Undefined
             break
         for halving in range(12):

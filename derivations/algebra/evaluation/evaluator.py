@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from functools import reduce
+from itertools import product
 from typing import Any
 
 from derivations.algebra.budget import spend
@@ -18,6 +19,7 @@ from derivations.algebra.evaluation.scalars import (
     apply_function,
     context,
     is_whole,
+    magnitude,
     raise_to,
 )
 from derivations.algebra.terms import ONE, SCALAR, Term
@@ -41,14 +43,17 @@ class Evaluator:
         self.mp = context()
         self.lookup: Lookup = lambda key: self.number(values(key))
         self.is_integer = integers
+        self._numbers: dict[tuple[int, int, int], Number] = {}
         self.span = 0
         """The widest binary exponent seen: the precision that cancellation could use up."""
         self.tolerance = 0.0
         """The relative error of the roughest approximation made, such as a quadrature."""
 
     def number(self, value: Fraction) -> Number:
-        top = self.mp.mpf(value.numerator)
-        return top if value.denominator == 1 else top / value.denominator
+        key = value.numerator, value.denominator, self.mp.prec
+        if key not in self._numbers:
+            self._numbers[key] = self.mp.mpf(key[0]) / key[1]
+        return self._numbers[key]
 
     def __call__(self, term: Term) -> Value:
         spend(1 + self.mp.prec // 1000)
@@ -73,8 +78,11 @@ class Evaluator:
 
     def whole(self, term: Term) -> int:
         value = self(term)
-        if not self.mp.isfinite(value) or abs(value) > 2**62:
+        negative, mantissa, exponent, width = value._mpf_
+        if (exponent and not mantissa) or exponent + width > 62:
             raise TooLarge
+        if exponent >= 0:
+            return (-mantissa if negative else mantissa) << exponent
         if not is_whole(self.mp, value):
             raise Undefined
         return int(self.mp.nint(value))
@@ -95,7 +103,10 @@ class Evaluator:
         if term.is_scalar:
             return entry(0, 0)
         rows, columns = self.dimensions(term)
-        return self.mp.matrix([[entry(i, j) for j in range(columns)] for i in range(rows)])
+        matrix = self.mp.matrix(rows, columns)
+        for i, j in product(range(rows), range(columns)):
+            matrix[i, j] = entry(i, j)
+        return matrix
 
     def entries(self, value: Value) -> list[Number]:
         return list(value) if isinstance(value, self.mp.matrix) else [value]
@@ -112,12 +123,11 @@ class Evaluator:
         ]
 
     def filled(self, term: Term, entries: list[Number]) -> Value:
-        columns = self.dimensions(term)[1]
+        columns = self.whole(term.shape[1])
         return self.array(term, lambda i, j: entries[i * columns + j])
 
     def noted(self, value: Number) -> Number:
-        if value and self.mp.isfinite(value):
-            self.span = max(self.span, abs(int(self.mp.mag(value))))
+        self.span = max(self.span, abs(magnitude(value)))
         return value
 
     def _symbol(self, term: Term) -> Value:
@@ -137,17 +147,16 @@ class Evaluator:
     def _total(self, values: list[Number]) -> Number:
         total = self.mp.fsum(values)
         # What is left of a full cancellation is rounding; dividing by it would invent a value.
-        if total and self.mp.isfinite(total):
-            lost = max(map(self.mp.mag, values)) - self.mp.mag(total)
-            if lost > self.mp.prec - 12:
-                return self.mp.zero
-        return total
+        largest = max((magnitude(value) for value in values if value), default=0)
+        return self.mp.zero if largest - magnitude(total) > self.mp.prec - 12 else total
 
     def _mul(self, term: Term) -> Value:
-        result, rows = self.mp.one, None
+        result: Value = None
+        rows = None
         for arg in term.args:
             factor = self(arg)
-            result = result * factor
+            # With the matrix on the left, mpmath does not first try to read it as a number.
+            result = factor if result is None else factor * result if rows is None else result * factor
             if not arg.is_scalar:
                 spend(result.rows * result.cols * factor.rows)
                 rows = rows or arg.shape[0]

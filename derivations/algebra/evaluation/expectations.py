@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from derivations.algebra.budget import spend
 from derivations.algebra.evaluation.scalars import Number, Undecided
 from derivations.algebra.laws import LAWS
-from derivations.algebra.terms import Term, family, scale, symbol
+from derivations.algebra.terms import Term, contains, family, has_kinks, scale, symbol
 
 if TYPE_CHECKING:
     from derivations.algebra.evaluation.evaluator import Evaluator, Key, Value
@@ -55,12 +55,21 @@ def expectation(at: Evaluator, term: Term) -> Value:
     degree = polynomial_degree(body, frozenset(name for name, _ in laws))
     if all(law.value == "bernoulli" for law in used.values()):
         degree = 1  # on two points every function is a line
-    if degree is None or degree > HIGHEST_DEGREE:
-        if len(used) > 1:
-            raise Undecided
-        return _against_density(at, body, *next(iter(used.items())))
+    if degree is not None and degree <= HIGHEST_DEGREE:
+        return _on_grid(at, body, used, degree)
+    # A derivative may remove what is not polynomial, as it does log X! from a Poisson likelihood.
+    if contains(body, "derivative") and not has_kinks(body):
+        rough, fine = (_on_grid(at, body, used, k) for k in (2, 3))
+        if all(at.mp.almosteq(a, b, at.mp.eps**0.5) for a, b in zip(at.entries(rough), at.entries(fine), strict=True)):
+            return fine
+    if len(used) > 1:
+        raise Undecided
+    return _against_density(at, body, *next(iter(used.items())))
+
+
+def _on_grid(at: Evaluator, body: Term, used: dict[Key, Term], degree: int) -> Value:
     spend((degree + 1) ** len(used))
-    total = 0 * first
+    total = at.array(body, lambda *_: at.mp.zero)
     for nodes in product(*(_rule(at, key, law, degree) for key, law in used.items())):
         weight = at.mp.fprod(weight for _, weight in nodes)
         total += weight * at.at(body, {key: x for key, (x, _) in zip(used, nodes, strict=True)})

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from derivations.algebra.budget import spend
 from derivations.algebra.evaluation.analysis import ROUGH
 from derivations.algebra.evaluation.scalars import Number, Undecided, Undefined
 from derivations.algebra.terms import Term
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
 Objective = Callable[[list[Number]], Number]
 STARTS = 3
 PROBES = 40
-NEWTON_STEPS = 60
+NEWTON_STEPS = 30
+FARTHEST = 10**4
 
 
 def optimum(at: Evaluator, term: Term) -> Value:
@@ -78,6 +80,7 @@ def _descend(at: Evaluator, cost: Objective, start: list[Number]) -> list[Number
             for j in range(i):
                 mixed = (f(x + unit[i] + unit[j]) - up[i] - up[j] + here) / h**2
                 curvature[i, j] = curvature[j, i] = mixed
+        spend(40 * size**3)
         scale = mp.mnorm(curvature, 1)
         if scale and min(mp.eigsy(curvature, eigvals_only=True)) > 1e-15 * scale:
             step = mp.lu_solve(curvature, -slope)
@@ -91,4 +94,6 @@ def _descend(at: Evaluator, cost: Objective, start: list[Number]) -> list[Number
         if length is None:
             break
         x += length * step
+        if mp.norm(x) > FARTHEST:
+            break
     raise Undecided

@@ -34,8 +34,14 @@ def context() -> mpmath.MPContext:
     return _local.context
 
 
-def _modest(mp: mpmath.MPContext, value: Number, bits: int = LARGEST_EXPONENT_BITS) -> Number:
-    if value and mp.mag(value) > bits:
+def magnitude(value: Number) -> int:
+    """About log2 of its size; 0 for zero and infinity."""
+    _, mantissa, exponent, width = value._mpf_
+    return exponent + width if mantissa else 0
+
+
+def _modest(value: Number, bits: int = LARGEST_EXPONENT_BITS) -> Number:
+    if magnitude(value) > bits:
         raise TooLarge
     return value
 
@@ -55,7 +61,7 @@ def raise_to(mp: mpmath.MPContext, base: Number, exponent: Number) -> Number:
         return 1 / base
     if abs(exponent) > 8:
         spend(8)
-    _modest(mp, _modest(mp, exponent) * mp.mag(base))
+    _modest(_modest(exponent) * magnitude(base))
     return mp.power(base, exponent)
 
 
@@ -66,16 +72,16 @@ def apply_function(mp: mpmath.MPContext, name: str, *args: Number) -> Number:
     if name == "abs":
         return abs(x)
     if name in ("floor", "ceiling"):
-        x = mp.nint(x) if is_whole(mp, _modest(mp, x)) else x
+        x = mp.nint(x) if is_whole(mp, _modest(x)) else x
         return mp.floor(x) if name == "floor" else mp.ceil(x)
     if name in ("log", "sign"):
         # Authors disagree about the sign of zero, so nothing is judged there.
         if not x or (name == "log" and x < 0):
             raise Undefined
     else:
-        bits = LARGEST_EXPONENT_BITS if name in ("exp", "gamma", "factorial") else 120
+        bits = LARGEST_EXPONENT_BITS if name in ("exp", "gamma", "factorial", "tanh", "atan") else 120
         for arg in args:
-            _modest(mp, arg, bits)
+            _modest(arg, bits)
     costly = name in ("gamma", "factorial", "binomial", "polygamma", "erf")
     spend((40 + mp.prec**2 // 2000) if costly else 4)
     if name == "factorial" and x < 0:

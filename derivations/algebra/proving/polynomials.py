@@ -48,6 +48,7 @@ class Workspace:
     """The first and last value of each free index."""
     positive: list[Poly] = field(default_factory=list)
     not_negative: list[Poly] = field(default_factory=list)
+    being_signed: set[Atom] = field(default_factory=set)
     kinks: set[Atom] = field(default_factory=set)
     """Sign atoms that were differentiated across: nothing is claimed where they are zero."""
     opaque: set[Hashable] = field(default_factory=set)

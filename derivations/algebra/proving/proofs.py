@@ -29,7 +29,7 @@ from derivations.algebra.proving.words import Words
 from derivations.algebra.proving.zero import is_zero, numerator, solved, with_structure
 from derivations.algebra.terms import Family, Term, contains, subtract, unwrap
 
-PROOF_WORK = 150_000
+PROOF_WORK = 60_000
 MOST_RATIOS = 8
 P = ParamSpec("P")
 lower = Lowering()
@@ -43,7 +43,7 @@ def _attempt(
     @wraps(proof)
     def attempt(assumptions: Assumptions, /, *args: P.args, **kwargs: P.kwargs) -> bool:
         with (
-            suppress(Unprovable, ZeroDivisionError, OverBudget),
+            suppress(Unprovable, ZeroDivisionError, OverBudget, RecursionError),
             allowance(PROOF_WORK),
             working_under(assumptions),
         ):

@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 from derivations.algebra.assumptions import Domain
+from derivations.algebra.budget import spend
 from derivations.algebra.proving.factoring import factor
 from derivations.algebra.proving.polynomials import (
     ONE,
@@ -47,6 +48,18 @@ def domain_of(entry: Atom) -> Domain:
 
 
 def _of_atom(a: Atom) -> Signs:
+    spend()
+    pending = workspace().being_signed
+    if a in pending:
+        return ANY  # what is known to be positive may mention the atom itself
+    pending.add(a)
+    try:
+        return _by_kind(a)
+    finally:
+        pending.remove(a)
+
+
+def _by_kind(a: Atom) -> Signs:
     space, itself = workspace(), Poly({((a, 1),): 1})
     found = ANY
     if a.kind == "entry":
