@@ -15,7 +15,6 @@ from sympy import (
     Max,
     Min,
     Piecewise,
-    Pow,
     Symbol,
     Tuple,
     exp,
@@ -28,7 +27,6 @@ from derivations.algebra.notation import (
     Entrywise,
     Indicator,
     Inverse,
-    Norm,
     Sigmoid,
     Sum,
     Transpose,
@@ -48,7 +46,7 @@ from derivations.algebra.notation.nodes import Extreme, Indexing
 from derivations.algebra.notation.trees import apart, fresh_name
 from derivations.deriving.derivation import Derivation
 from derivations.deriving.differentiation import simplify_line, work_out
-from derivations.deriving.problems import read_problem
+from derivations.deriving.problems import read_problem, unsquared_norms
 from derivations.deriving.rules import put
 from derivations.deriving.variables import Variable, another, shaped, variables_for
 from derivations.errors import InputError
@@ -214,7 +212,5 @@ def _along_direction(page: Derivation, variable: Variable, slope: Any) -> Deriva
 
 
 def _has_kink(loss: Any, symbol: Any) -> bool:
-    squared = {power.base for power in loss.atoms(Pow) if power.exp == 2}
-    kinks = loss.atoms(Abs, Max, Min, Piecewise, Indicator, Extreme, Norm, sign, floor)
-    smooth = {norm for norm in squared if isinstance(norm, Norm) and norm.args[1] == 2}
-    return any(depends(kink, symbol) for kink in kinks - smooth)
+    kinks = loss.atoms(Abs, Max, Min, Piecewise, Indicator, Extreme, sign, floor)
+    return any(depends(kink, symbol) for kink in kinks | unsquared_norms(loss))

@@ -12,6 +12,7 @@ from sympy import (
     GreaterThan,
     IndexedBase,
     Integer,
+    Pow,
     Rational,
     Symbol,
     exp,
@@ -24,6 +25,7 @@ from derivations.algebra.notation import (
     Array,
     Converter,
     Member,
+    Norm,
     Sigmoid,
     Span,
     adopt,
@@ -31,6 +33,7 @@ from derivations.algebra.notation import (
     latex,
     latex_to_text,
     leaves,
+    shape,
     substitute,
     text,
     transform,
@@ -124,9 +127,27 @@ def _read(formula: str, facts: Sequence[str], variables: Sequence[str] = ()) -> 
         read = read_formula(formula, facts, arrays=variables)
     convert = Converter(read.facts, read.integers)
     expression = convert(read.term)
+    if not re.search(r"_\W*(\\[a-z]+\W*)?F", formula):
+        _refuse_spectral_norms(expression)
     if re.search("sigm|σ", formula) and "σ" not in map(text, leaves(expression)):
         expression = transform(expression, _as_sigmoid)
     return Problem(expression, tuple(f for f in map(convert.fact, read.facts) if not _is_idle(f)))
+
+
+def _refuse_spectral_norms(expression: Any) -> None:
+    """A squared matrix norm is by custom Frobenius's; an unsquared one could be either."""
+    for norm in unsquared_norms(expression):
+        if norm.args[1] == 2 and 1 not in shape(norm.args[0]):
+            raise InputError(
+                f"the norm of the matrix {text(norm.args[0])} may be the spectral norm, which is"
+                r" not supported; write \|A\|_F for Frobenius's"
+            )
+
+
+def unsquared_norms(expression: Any) -> set[Any]:
+    """The norms other than squared 2-norms."""
+    squared = {power.base for power in expression.atoms(Pow) if power.exp == 2}
+    return {norm for norm in expression.atoms(Norm) if norm not in squared or norm.args[1] != 2}
 
 
 def _is_idle(fact: Any) -> bool:

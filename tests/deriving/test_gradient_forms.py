@@ -71,6 +71,8 @@ def test_facts_in_words_apply_to_a_sympy_loss():
         (r"\frac{x}{0}", "x", "no finite value"),
         (" ".join(f"(x + {k})" for k in range(40)), "x", "too long"),
         (sp.I * sp.Symbol("x"), "x", "a loss is real"),
+        (r"\|A\|_2", "A", "spectral"),
+        (r"\mathrm{tr}(X \log X)", "X", "matrix function"),
         ("x^2", [], "at least one variable"),
         (None, "x", "expected a SymPy expression"),
     ],

@@ -201,6 +201,12 @@ def _power(base: Any, exponent: Any) -> Any:
 def _call(name: str, args: list[Any]) -> Any:
     if name in ("max", "min") and len(args) == 1:
         return _extreme(nodes.Largest if name == "max" else nodes.Smallest, args[0])
+    rows, columns = a.shape(args[0])
+    if name in ("exp", "log") and rows == columns != 1:
+        raise InputError(
+            f"{name} of a square matrix may mean the matrix function, which is not supported;"
+            " to apply it to each entry, write a sum over the entries"
+        )
     counts = name in ("gamma", "factorial", "binomial", "polygamma")
     if counts and any(arg.is_Number and abs(arg) > _LARGEST_OPERAND for arg in args):
         raise InputError(f"a number in {name} may be at most {_LARGEST_OPERAND}")
