@@ -15,7 +15,7 @@ from numerics.linear.errors import CollinearityError, ConvergenceError
 from numerics.linear.losses import catalog_loss, user_loss
 from numerics.linear.problem import Columns, Formulas, Names, pose, require_count
 from numerics.linear.results import PerceptronFit, Plane
-from numerics.linear.rows import Rows
+from numerics.linear.rows import Rows, weighted_sum
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,20 +50,26 @@ def gradient_descent(
         raise InputError(f"rate must be a positive number, not {rate!r}")
     _, rows = pose(X, y, Columns(intercept, None, degree, transform), classify=loss is None)
     derived = catalog_loss("logistic-loss") if loss is None else user_loss(loss)
-    _, Z, targets = _in_memory(rows, intercept)
-    w = np.zeros(Z.shape[1]) if start is None else as_floats(start, "start")
+    _, held = _in_memory(rows, intercept)
+    width = len(held.names)
+    w = np.zeros(width) if start is None else as_floats(start, "start")
     require_finite(w, "start")
-    if w.shape != Z.shape[1:]:
-        raise InputError(f"start must hold {Z.shape[1]} weights, but its shape is {w.shape}")
-    path, errors = [], []
-    for step in range(steps + 1):
+    if w.shape != (width,):
+        raise InputError(f"start must hold {width} weights, but its shape is {w.shape}")
+
+    def block(Z: Floats, targets: Floats, weights: Any) -> tuple[float, Floats]:
         value, slope = derived.value_and_slope(Z @ w, targets)
-        gradient = slope @ Z / len(Z)
-        path.append(w)
-        errors.append(value.mean())
-        if not np.isfinite(errors[-1]):
-            raise ConvergenceError(f"the loss is not finite after {step} steps; lower the rate")
-        w = w - rate * gradient
+        return value.sum() / len(held), weighted_sum(Z, slope) / len(held)
+
+    path, errors = [], []
+    with held.threads():
+        for step in range(steps + 1):
+            error, gradient = held.reduce(block)
+            if not np.isfinite(error):
+                raise ConvergenceError(f"the loss is not finite after {step} steps; lower the rate")
+            path.append(w)
+            errors.append(error)
+            w = w - rate * gradient
     return Descent(np.array(path), np.array(errors), float(np.linalg.norm(gradient)))
 
 
@@ -88,7 +94,8 @@ def fit_perceptron(
     require_count(seed, "seed")
     columns = Columns(intercept, names, degree, transform)
     schema, rows = pose(X, y, columns, classify=True, positive=positive)
-    basis, Z, signs = _in_memory(rows, intercept)
+    basis, held = _in_memory(rows, intercept)
+    Z, signs = held.X, held.y
     random, is_positive = np.random.default_rng(seed), signs > 0
     w = pocket = _least_squares_start(rows, intercept)
     history, fewest = [], np.inf
@@ -104,13 +111,12 @@ def fit_perceptron(
     return PerceptronFit(schema, Plane.at(basis, pocket), None, len(Z), None, np.array(history))
 
 
-def _in_memory(rows: Rows, intercept: bool) -> tuple[Basis, Floats, Floats]:
+def _in_memory(rows: Rows, intercept: bool) -> tuple[Basis, Rows]:
     """The rows as they are, after a leading 1: these algorithms depend on the units."""
     rows.require_finite()
     width = len(rows.names)
     basis = Basis(bool(intercept), np.zeros(width), np.ones(width + intercept))
-    held = rows.mapped(basis, basis.names(rows.names)).collect()
-    return basis, held.X, held.y
+    return basis, rows.mapped(basis, basis.names(rows.names)).collect()
 
 
 def _least_squares_start(rows: Rows, intercept: bool) -> Floats:
