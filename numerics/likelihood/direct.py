@@ -22,6 +22,7 @@ _ROUNDING = 1e-15
 
 
 def is_direct(solution: Solution) -> bool:
+    """Whether at most one equation is left, in a positive parameter and a few fixed means."""
     if not solution.equations:
         return True
     [(parameter, equation), *others] = solution.equations.items()
@@ -30,6 +31,7 @@ def is_direct(solution: Solution) -> bool:
         not others
         and solution.is_exponential_family
         and parameter not in model.integers
+        and not equation.has(*(stage.parameter for stage in solution.stages))
         and range_of(parameter, model.domain).ends == (0,)
         and model.sign(parameter) > 0
         and not any(mean.has(*model.parameters) for mean in equation.atoms(Mean))
@@ -43,7 +45,9 @@ class Direct:
         self._solution, model = solution, solution.model
         self._equations = {p: SampleFormula(model, [e]) for p, e in solution.equations.items()}
         self._stages = {
-            stage.parameter: SampleFormula(model, [_centred(stage.value, model.variable)])
+            stage.parameter: SampleFormula(
+                model, [_centred(stage.root.stable if stage.root else stage.value, model.variable)]
+            )
             for stage in solution.in_order
         }
         errors, self._pairs = solution.errors, list(solution.information)

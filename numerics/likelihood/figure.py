@@ -1,7 +1,5 @@
 """One figure for an estimate: the fitted density, and the likelihood along each parameter."""
 
-from functools import partial
-
 from matplotlib.axes import Axes
 
 from numerics import plots
@@ -12,11 +10,6 @@ from numerics.likelihood import Estimate, Estimator
 def save_fit(
     path: str, estimator: Estimator, sample: Floats, estimate: Estimate, name: str
 ) -> None:
-    log_likelihood = estimator.log_likelihood(sample)
-
-    def along(parameter: str, value: float) -> float:
-        return log_likelihood({**estimate, parameter: value})
-
     def draw(first: Axes, *others: Axes) -> None:
         plots.fitted_density(
             sample,
@@ -25,8 +18,6 @@ def save_fit(
             name=name,
             ax=first,
         )
-        for (parameter, value), ax in zip(estimate.items(), others, strict=True):
-            error = estimate.stderr[parameter]
-            plots.likelihood_curve(partial(along, parameter), value, error, name=parameter, ax=ax)
+        plots.likelihood_curves(estimator.log_likelihood(sample), estimate, axes=others)
 
     plots.save(path, draw, panels=1 + len(estimate))

@@ -52,11 +52,12 @@ class Compiled:
 
     def _walls(self) -> list[sp.Basic]:
         """The conditions on the parameters that no box can hold."""
-        walls = []
-        for condition in self.model.conditions:
-            named = [p for p in self.model.parameters if condition.has(p)]
-            is_limit = condition not in self.model.support.others and len(named) == 1
-            if named and not (is_limit and not range_of(named[0], (condition,)).others):
+        model, walls = self.model, []
+        for condition in model.conditions:
+            named = [p for p in model.parameters if condition.has(p)]
+            if len(named) == 1 and condition.has(model.variable):
+                walls += [condition] * bool(allowed_by_data(named[0], model).others)
+            elif named and (named[1:] or range_of(named[0], (condition,)).others):
                 walls.append(condition)
         return walls
 

@@ -28,7 +28,10 @@ def maximum(search: Search, sample: Floats) -> tuple[Floats, dict[int, float]]:
     peaks = [c for c in climbs if c.is_peak and c.height >= level]
     if not peaks:
         raise NoMaximumError(_no_peak(search, [c for c in climbs if c.height >= level]))
-    top = max(peaks, key=lambda c: c.height + search.full.slack(c.height) * len(c.free))
+    # Among equals, a stationary point has standard errors, and a small angle is the usual one.
+    best = max(c.height for c in peaks)
+    equals = (c for c in peaks if c.height >= best - search.full.slack(best))
+    top = min(equals, key=lambda c: (-len(c.free), np.abs(c.point).sum()))
     _refuse_negative(search, top.point)
     point = top.point.copy()
     for k in set(range(len(point))) - set(top.free):

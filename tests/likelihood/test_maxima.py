@@ -61,6 +61,7 @@ def test_two_roots_in_the_domain_are_compared():
         (r"\frac{1}{2h}", "c h", [r"c - h \le x \le c + h"], [1, 2, 7], [4, 3]),
         (r"\frac{1}{N}", "N", [r"x \in \{1, \dots, N\}"], [19, 60, 42], [60]),
         (r"\frac{1}{\theta} \mathbf{1}_{[0,\theta]}(x)", "theta", [], [1, 4, 2], [4]),
+        (r"\theta", "theta", [r"0 < x \le 1/\theta"], [1, 4, 2], [0.25]),
         (PARETO, "alpha c", [], [2, 2 * np.e, 2 * np.e**2], [1, 2]),
         (BERNOULLI, "p", [], [0, 0, 0], [0]),
         (BERNOULLI, "p", [], [1, 1], [1]),
@@ -165,6 +166,34 @@ def test_a_likelihood_with_no_maximum_is_an_error(density, names, facts, sample,
 def test_data_that_the_model_cannot_produce_are_an_error(density, names, facts, sample, cause):
     with pytest.raises(ValueError, match=cause):
         estimator(density, names, *facts)(sample)
+
+
+@pytest.mark.parametrize("trials", [1, 1000, 10**6])
+def test_a_known_constant_may_be_of_any_size(trials):
+    fit = estimator(r"\binom{n}{x} p^x (1-p)^{n-x}", "p", f"n = {trials}")
+    assert fit([0, 1])["p"] == pytest.approx(0.5 / trials)
+    for spread in (1e-4 / trials, 5000 * trials):
+        assert estimator(GAUSSIAN, "mu", f"sigma = {spread:g}")([3]).stderr["mu"] == pytest.approx(
+            spread
+        )
+
+
+def test_a_constant_may_appear_in_the_support_alone():
+    fit = estimator(r"\theta x^{\theta-1}", "theta", "b = 1", "0 < x < b")
+    assert fit([np.exp(-2)])["theta"] == pytest.approx(0.5)
+
+
+def test_a_quadratics_root_keeps_its_digits():
+    fit = estimator(EXPONENTIAL, "lambda", prior=r"e^{-\lambda^2/2}")
+    assert fit([1e12, 3e12])["lambda"] == pytest.approx(5e-13, rel=1e-14, abs=0)
+
+
+def test_a_support_that_may_end_on_either_side_is_followed():
+    sample = stats.genpareto(-0.3).rvs(200, random_state=0)
+    sigma, xi = estimator(r"(1 + \xi x/\sigma)^{-1/\xi-1} / \sigma", "sigma xi", "x > 0")(
+        sample
+    ).values()
+    assert (xi, 0, sigma) == pytest.approx(stats.genpareto.fit(sample, floc=0), abs=1e-3)
 
 
 def test_a_constant_can_be_given_with_the_sample():

@@ -23,6 +23,7 @@ from .densities import BERNOULLI, EXPONENTIAL, GAUSSIAN, POISSON
         (r"(\theta+1) x^\theta", "theta", "x > 0, x ≤ 1, θ > −1", False),
         (r"\frac{2x}{\theta^2}", "theta", "x > 0, x ≤ θ, θ > 0", False),
         (r"1 + t \sin(2\pi x) / 3, \quad 0 < x < 1", "t", "x > 0, x < 1, t > −3, t < 3", False),
+        (r"w e^{-x} + (1-w) 2 e^{-2x}", "w", "x ≥ 0, w ≥ 0, w ≤ 1", False),
         (r"1 + t (x - 1/2), \quad 0 < x < 1", "t", "x > 0, x < 1, t ≥ −2, t ≤ 2", False),
     ],
 )
@@ -58,6 +59,11 @@ def test_sigma_before_a_bracket_is_the_parameter_and_not_the_sigmoid():
     assert numerics.estimator(derivation)([-2, 8])["sigma"] == pytest.approx(4)
 
 
+def test_pi_can_be_a_parameter():
+    derivation = derivations.mle(r"\pi^x (1-\pi)^{1-x}", "pi", assume=r"0 < \pi < 1")
+    assert numerics.estimator(derivation)([0, 1, 1, 1]) == {"pi": 0.75}
+
+
 def test_sympy_symbols_bring_their_assumptions():
     k, n = sp.symbols("k n", integer=True, nonnegative=True)
     p = sp.Symbol("p", positive=True)
@@ -84,6 +90,8 @@ def test_a_symbols_name_is_never_run():
         (r"1/\theta", "theta", [], "It does total 1 on x > 0 and x < θ"),
         (r"\theta e^{x^2}", "theta", ["x > 0"], "not a density"),
         (r"\theta + \sin x", "theta", ["x > 0"], "not a density"),
+        (EXPONENTIAL, "lambda", ["t > 0"], "t > 0 is about no symbol"),
+        (r"\mathbf{p}^T x", "p", [], "cannot stand in a density"),
         (EXPONENTIAL, "mu", [], "no symbol mu"),
         (EXPONENTIAL, "lambda lambda", [], "twice"),
         (EXPONENTIAL, "", [], "at least one parameter"),

@@ -13,6 +13,10 @@ from derivations.deriving.likelihood.ranges import Range, conjuncts, range_of
 def without_zeros(formula: Expr, x: Symbol) -> tuple[Expr, tuple[Basic, ...]]:
     """The formula where it is not zero, and the conditions that say where that is."""
     formula = formula.replace(sp.Heaviside, lambda u, *_: Indicator(u >= 0))
+    formula = formula.replace(
+        lambda node: isinstance(node, sp.Max) and len(node.args) == 2 and 0 in node.args,
+        lambda node: sum(node.args) * Indicator(sum(node.args) > 0),
+    )
     formula = formula.replace(Indicator, lambda where: sp.Piecewise((1, where), (0, True)))
     formula = formula.replace(
         lambda node: isinstance(node, sp.Max | sp.Min), lambda node: node.rewrite(sp.Piecewise)

@@ -13,7 +13,7 @@ import sympy as sp
 from sympy import Basic, Expr, Symbol
 
 from derivations.deriving.likelihood.model import Model, ModelError, describe
-from derivations.deriving.likelihood.ranges import Limit, Range, roots
+from derivations.deriving.likelihood.ranges import Limit, Range, approximate, is_inequality, roots
 from derivations.deriving.likelihood.totals import Point, Total, Totals, parts, value_at
 
 Piece = tuple[Expr, Expr]
@@ -47,10 +47,12 @@ def with_domain(model: Model, point: Point) -> Model:
     scan = _Scan(model, point, joint)
     free = [symbol for symbol in model.symbols if symbol not in model.known]
     found = [c for symbol in free for c in scan.range(symbol).conditions(symbol)]
-    support = model.support.conditions(model.variable)
-    return replace(
-        model, conditions=tuple(dict.fromkeys([*support, *found, *model.domain, *joint]))
-    )
+    domain = tuple(dict.fromkeys([*found, *model.domain, *joint]))
+    # Drop any condition on the variable that the domain makes true.
+    ends = model.support._replace(others=()).conditions(model.variable)
+    sign = replace(model, conditions=(*ends, *domain)).sign
+    others = (c for c in model.support.others if not (is_inequality(c) and sign(c.gts - c.lts) > 0))
+    return replace(model, conditions=(*ends, *others, *domain))
 
 
 def _ties(model: Model, point: Point) -> Iterator[Basic]:
@@ -131,6 +133,10 @@ class _Scan:
             return None
         total = self.totals(point, self.model.support, self.model.discrete)
         if total.is_sure and total.error < 1e-8 and not total.is_near(self.model.total):
+            factor = self.model.density.as_independent(self.model.variable, as_Add=False)[0]
+            exact = factor.xreplace({s: sp.Float(at, 30) for s, at in point.items()}).evalf(30)
+            if not abs(value_at(sp.nfloat(factor), point) / exact - 1) < 1e-9:
+                return None  # It is the normalising factor that has lost its digits.
             there = (self.point, self.model.total), (point, total.value)
             raise ModelError(describe(self.model, symbol, *there))
         return total
@@ -143,8 +149,9 @@ def _between(near: float, far: float) -> list[float]:
 
 
 def _cuts(model: Model, symbol: Symbol) -> list[Expr]:
-    formulas = sp.Tuple(model.density, model.prior, *model.domain).xreplace(model.known)
-    places = [sp.S.Zero, *(end.xreplace(model.known) for end in model.support.ends)]
+    known = approximate(model.known)
+    formulas = sp.Tuple(model.density, model.prior, *model.domain).xreplace(known)
+    places = [sp.S.Zero, *(end.xreplace(known) for end in model.support.ends)]
     cuts = {sp.S.Zero, sp.S.One, -sp.S.One}
     for part, place in product(parts(formulas), places):
         if (there := part.xreplace({model.variable: place})).free_symbols == {symbol}:

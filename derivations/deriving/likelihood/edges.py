@@ -3,6 +3,7 @@
 import sympy as sp
 from sympy import Basic, Expr, Symbol
 
+from derivations.deriving.likelihood.equations import inverse
 from derivations.deriving.likelihood.model import Model
 from derivations.deriving.likelihood.ranges import Limit, Range, Signs, range_of
 from derivations.deriving.likelihood.sample import Greatest, Least, Mean, Median, sign_of, slope
@@ -13,29 +14,42 @@ def allowed_by_data(parameter: Symbol, model: Model) -> Range:
 
     They are never strict: by custom the estimate for 0 < x < θ is the largest observation.
     """
-    x, least, greatest = model.variable, sp.Dummy(real=True), sp.Dummy(real=True)
-    conditions = (
-        *(least >= at for at, _ in model.support.lower),
-        *(greatest <= at for at, _ in model.support.upper),
-    )
-    lower, upper, others = range_of(parameter, conditions)
-    names = {least: Least(x, x), greatest: Greatest(x, x)}
-    lower, upper = (tuple(Limit(at.xreplace(names), False) for at, _ in s) for s in (lower, upper))
-    unsolved = (*others, *(c for c in model.support.others if c.has(parameter)))
-    return Range(lower, upper, unsolved)
+    x, support = model.variable, model.support
+    limits: dict[int, list[Limit]] = {1: [], -1: []}
+    unsolved = [condition for condition in support.others if condition.has(parameter)]
+    for side, extreme, outward in [(support.lower, Least, -1), (support.upper, Greatest, 1)]:
+        for end in (at for at, _ in side if at.has(parameter)):
+            widens = outward * model.sign(slope(end, parameter))
+            value = inverse(end, extreme(x, x), parameter, model) if widens else None
+            if value is None:
+                unsolved.append(outward * (end - x) >= 0)
+            else:
+                limits[widens].append(Limit(value, False))
+    return Range(tuple(limits[1]), tuple(limits[-1]), tuple(unsolved))
 
 
 def at_edge(parameter: Symbol, direction: int, model: Model) -> Expr | None:
     """The greatest (1), least (-1) or middle (0) value that the data allow the parameter."""
     allowed, stated = allowed_by_data(parameter, model), range_of(parameter, model.domain)
-    lower = [at for at, strict in (*allowed.lower, *stated.lower) if not strict]
-    upper = [at for at, strict in (*allowed.upper, *stated.upper) if not strict]
+    lower = _binding(allowed.lower, stated.lower, 1, model)
+    upper = _binding(allowed.upper, stated.upper, -1, model)
     sides = [(sp.Max, lower, allowed.lower), (sp.Min, upper, allowed.upper)]
     needed = {-1: sides[:1], 1: sides[1:], 0: sides}[direction]
     if allowed.others or not all(from_data for _, _, from_data in needed):
         return None
     value = sp.Add(*(pick(*ends, evaluate=False) for pick, ends, _ in needed)) / len(needed)
     return None if value.has(*model.parameters) else value
+
+
+def _binding(
+    from_data: tuple[Limit, ...], stated: tuple[Limit, ...], inward: int, model: Model
+) -> list[Expr]:
+    """The data's limits, and each stated one that could hold the estimate instead."""
+    x = model.variable
+    typical = [at.xreplace({Least(x, x): x, Greatest(x, x): x}) for at, _ in from_data]
+    closed = (at for at, strict in stated if not strict)
+    loose = [at for at in closed if not any(model.sign(inward * (t - at)) > 0 for t in typical)]
+    return [*(at for at, _ in from_data), *loose]
 
 
 def at_both_edges(log_density: Expr, model: Model) -> dict[Symbol, Expr]:

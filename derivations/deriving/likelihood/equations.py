@@ -14,6 +14,8 @@ class Root(NamedTuple):
     cleared: Expr
     """What is left to equal zero, once the factors that never vanish are gone."""
     value: Expr
+    stable: Expr
+    """The same value, in a form in which nothing cancels."""
 
 
 def only_root(score: Expr, parameter: Symbol, model: Model) -> Root | None:
@@ -32,37 +34,38 @@ def only_root(score: Expr, parameter: Symbol, model: Model) -> Root | None:
         coefficients[part] += coefficient
     if coefficients.keys() == {1, parameter, parameter**2}:
         a, b, c = (coefficients[parameter**power] for power in (2, 1, 0))
-        value = _positive_root(a, b, c, parameter, model)
-    elif len(coefficients) == 2:
+        return _positive_root(cleared, a, b, c, model) if model.sign(parameter) > 0 else None
+    value = None
+    if len(coefficients) == 2:
         (first, a), (second, b) = sorted(coefficients.items(), key=lambda pair: pair[0] == 1)
         ratio = with_signs(first / second, model, sp.powsimp)
-        value = _inverse(ratio, factored(-b / a, model), parameter, model)
-    else:
-        value = None
-    return None if value is None else Root(cleared, value)
+        value = inverse(ratio, factored(-b / a, model), parameter, model)
+    return None if value is None else Root(cleared, value, value)
 
 
-def _positive_root(a: Expr, b: Expr, c: Expr, parameter: Symbol, model: Model) -> Expr | None:
+def _positive_root(cleared: Expr, a: Expr, b: Expr, c: Expr, model: Model) -> Root | None:
     """If the roots' product is negative, just one of them is positive."""
-    if model.sign(parameter) <= 0 or sign_of(a, model) * sign_of(c, model) >= 0:
+    if sign_of(a, model) * sign_of(c, model) >= 0:
         return None
     a, b, c = (sign_of(a, model) * coefficient for coefficient in (a, b, c))
-    return (sp.sqrt(b**2 - 4 * a * c) - b) / (2 * a)
+    root = sp.sqrt(b**2 - 4 * a * c)
+    value = (root - b) / (2 * a)
+    return Root(cleared, value, sp.Piecewise((-2 * c / (root + b), b > 0), (value, True)))
 
 
-def _inverse(side: Expr, value: Expr, parameter: Symbol, model: Model) -> Expr | None:
+def inverse(side: Expr, value: Expr, parameter: Symbol, model: Model) -> Expr | None:
     """Solve side = value by undoing one monotonic function after another."""
     if side == parameter:
         return value
     if side.is_Add or side.is_Mul:
         constant, rest = side.as_independent(parameter, as_Add=side.is_Add)
         undone = value - constant if side.is_Add else value / constant
-        return None if rest == side else _inverse(rest, undone, parameter, model)
+        return None if rest == side else inverse(rest, undone, parameter, model)
     if isinstance(side, sp.log):
-        return _inverse(side.args[0], sp.exp(value), parameter, model)
+        return inverse(side.args[0], sp.exp(value), parameter, model)
     base, power = side.as_base_exp()
     if not base.has(parameter):
-        return _inverse(power, sp.log(value) / sp.log(base), parameter, model)
+        return inverse(power, sp.log(value) / sp.log(base), parameter, model)
     if power != 1 and not power.has(parameter) and (power == -1 or model.sign(base) > 0):
-        return _inverse(base, value ** (1 / power), parameter, model)
+        return inverse(base, value ** (1 / power), parameter, model)
     return None

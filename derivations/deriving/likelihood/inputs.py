@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import TypeAlias
 
@@ -11,9 +12,9 @@ from sympy import Basic, Expr, Symbol
 from derivations.algebra.notation import latex, latex_to_text, text
 from derivations.algebra.notation.trees import transform
 from derivations.deriving.likelihood.cases import without_zeros
-from derivations.deriving.likelihood.domain import with_domain
+from derivations.deriving.likelihood.domain import meets, with_domain
 from derivations.deriving.likelihood.model import Model, ModelError, plain_name
-from derivations.deriving.likelihood.ranges import conjuncts, roots
+from derivations.deriving.likelihood.ranges import conjuncts, range_of, roots
 from derivations.deriving.likelihood.support import with_support
 from derivations.deriving.likelihood.typed import read
 
@@ -56,8 +57,21 @@ def build_model(
         conditions += [x >= min(points[0]), x <= max(points[0])]
         integers |= {x}
     model = Model(formula, x, unknowns, tuple(conditions), known, frozenset(integers), prior)
-    model = with_domain(*with_support(_checked(model)))
+    model = _completed(_with_customs(model))
     return replace(model, density=_unsigned(model.density, model), prior=_unsigned(prior, model))
+
+
+def _completed(model: Model) -> Model:
+    """A constant that is too large or small to integrate with is first tried as any number."""
+    modest = {symbol: at for symbol, at in model.known.items() if not at or 1e-3 < abs(at) < 1e4}
+    with suppress(ModelError):
+        if modest != model.known:
+            general = with_domain(*with_support(replace(model, known=modest)))
+            own = [c for c in general.domain if c.free_symbols <= model.known.keys()]
+            whole = [at for symbol, at in model.known.items() if symbol in general.integers]
+            if meets(own, model.known) and all(at.is_Integer for at in whole):
+                return replace(general, known=model.known)
+    return with_domain(*with_support(model))
 
 
 def _written(name: Name) -> str:
@@ -155,11 +169,23 @@ def _listed(condition: Basic, x: Symbol) -> list[Expr]:
     return [v[0] for v in values] if all(len(v) == 1 and v[0].is_Integer for v in values) else []
 
 
-def _checked(model: Model) -> Model:
-    """With each variance positive, and without the values of constants that nothing uses."""
+def _is_weight(parameter: Symbol, model: Model) -> bool:
+    """Whether the density mixes two parts as w f + (1 - w) g, and nothing else bounds w."""
+    span = range_of(parameter, model.domain)
+    for total in model.density.atoms(sp.Add) if not (span.lower and span.upper) else ():
+        factors = {factor for term in total.args for factor in sp.Mul.make_args(term)}
+        if {parameter, 1 - parameter} <= factors:
+            return True
+    return False
+
+
+def _with_customs(model: Model) -> Model:
+    """With what custom says of variances and weights, and without unused constants."""
+    weights = [p for p in model.parameters if _is_weight(p, model)]
+    shares = [condition for p in weights for condition in (p >= 0, p <= 1)]
     variances = [p > 0 for p in model.parameters if p.name.endswith("^2")]
     known = {symbol: value for symbol, value in model.known.items() if symbol in model.constants}
-    return replace(model, conditions=(*model.conditions, *variances), known=known)
+    return replace(model, conditions=(*model.conditions, *variances, *shares), known=known)
 
 
 def _unsigned(formula: Expr, model: Model) -> Expr:

@@ -45,6 +45,12 @@ class Model:
         return self.variable in self.integers
 
     @cached_property
+    def counts(self) -> bool:
+        """Whether the variable stands in a factorial or its like, as a count does."""
+        gammas = self.density.atoms(sp.gamma, sp.factorial, sp.binomial, sp.beta)
+        return any(gamma.has(self.variable) for gamma in gammas)
+
+    @cached_property
     def support(self) -> Range:
         return range_of(self.variable, self.conditions)
 

@@ -20,7 +20,8 @@ def write(solution: Solution) -> Likelihood:
 
 def _log_likelihood(w: Writer) -> None:
     model, notation, solution = w.model, w.notation, w.solution
-    w.assume([*notation.domain(), *notation.support()])
+    w.assume(notation.domain())
+    w.assume(notation.support(), "For each observation, assume")
     kind = "probability mass function" if model.discrete else "density"
     if abs(model.total - 1) > 1e-6:
         kind += ", up to a factor that is free of the parameters,"
@@ -80,3 +81,7 @@ def _scores(w: Writer) -> None:
         w.step(w.notation.sums(score), f"Differentiate term by term in {inline(parameter)}{away}.")
         if parameter in w.model.moving:
             w.compare(score)
+    if sp.Tuple(*w.solution.scores.values()).has(sp.polygamma):
+        w.remark(
+            r"Here $\psi$ is the digamma function, the derivative of the logarithm of $\Gamma$."
+        )

@@ -27,13 +27,15 @@ def maximum(w: Writer) -> None:
         test = "this is negative" if len(pairs) == 1 else "their matrix is negative definite"
         w.remark(f"A root is a maximum if {test} there, which the estimator checks on the data.")
         return
-    w.assume(w.notation.interior(solution.regular), "Assume a sample for which")
     for pair in pairs:
         _at_estimate(w, pair)
-    shape = "The second derivative is negative"
+    shape = "the second derivative is negative"
     if len(pairs) > 1:
-        shape = "The matrix of second derivatives is diagonal, with negative entries,"
-    w.remark(f"{shape} at the only stationary point, which is therefore the maximum.")
+        shape = "the matrix of second derivatives is diagonal, with negative entries"
+    w.remark(
+        f"At an estimate strictly inside the domain, {shape}. "
+        "It is the only stationary point, so it is the maximum."
+    )
 
 
 def _at_estimate(w: Writer, pair: Pair) -> None:
@@ -42,7 +44,6 @@ def _at_estimate(w: Writer, pair: Pair) -> None:
         which = f"second derivative in {inline(*dict.fromkeys(pair))}"
         w.begin(w.notation.estimated(curvature), f"At the estimate, the {which} is")
         w.step(w.notation.estimated(reduced), "Use the formula for the estimate.")
-        w.compare(reduced, "The estimate is inside its range.")
 
 
 def standard_errors(w: Writer) -> None:

@@ -1,9 +1,10 @@
 """The page's section that goes from the scores to the estimates."""
 
 import sympy as sp
-from sympy import Expr
+from sympy import Expr, Symbol
+from sympy.core.symbol import Str
 
-from derivations.algebra.notation import Sum
+from derivations.algebra.notation import Sum, Written, latex
 from derivations.deriving.likelihood.model import plain_name
 from derivations.deriving.likelihood.sample import SIZE, Mean, Median
 from derivations.deriving.likelihood.solution import Stage
@@ -25,7 +26,7 @@ def estimates(w: Writer) -> None:
     ):
         w.define(w.notation.bar, w.notation.sums(mean), "Write the sample mean as")
     for stage in solution.stages:
-        lead = _root(w, stage) if stage.kind == "root" else _edge(w, stage)
+        lead = _root(w, stage, stage.root.cleared) if stage.root else _edge(w, stage)
         if not solution.equations:
             _name_when_ready(w, stage, lead)
         elif stage.kind != "root":
@@ -53,12 +54,11 @@ def _name_when_ready(w: Writer, stage: Stage, lead: str) -> None:
             _name_when_ready(w, earlier, "and, going back,")
 
 
-def _root(w: Writer, stage: Stage) -> str:
+def _root(w: Writer, stage: Stage, cleared: Expr) -> str:
     notation, parameter, name = w.notation, stage.parameter, inline(stage.parameter)
-    changed = ", with the above substituted," * (stage.score != w.solution.scores[parameter])
-    w.begin(equation(notation.sums(stage.score), 0), f"Set the score for {name}{changed} to zero:")
-    scale = 1 if stage.cleared.has(SIZE) else SIZE
-    terms = [notation.sums(scale * term) for term in sp.Add.make_args(stage.cleared)]
+    w.begin(equation(notation.sums(stage.score), 0), _setting(w, parameter, stage.score))
+    scale = 1 if cleared.has(SIZE) else SIZE
+    terms = [notation.sums(scale * term) for term in sp.Add.make_args(cleared)]
     right = -sp.Add(*(term for term in terms if term.could_extract_minus_sign()))
     sides = sorted([sp.Add(*terms) + right, right], key=lambda side: not side.has(parameter))
     w.step(equation(*sides), "Multiply through by factors that are never zero, and rearrange.")
@@ -77,7 +77,7 @@ def _edge(w: Writer, stage: Stage) -> str:
         f"The {w.noun} has a kink wherever {name} meets one of the values "
         f"{inline(w.notation.each(stage.value.body))}. It rises while more of them lie above "
         f"{name} than below, and falls after that, so it peaks at their median "
-        f"{inline(w.notation.median)}. (For an even count it is level between the middle two, and "
+        f"{inline(w.notation.sums(stage.value))}. (For an even count it is level between the middle two, and "
         "we take their midpoint.)"
     )
 
@@ -86,12 +86,18 @@ def _without_closed_form(w: Writer) -> None:
     solution, notation = w.solution, w.notation
     names = inline(*solution.equations)
     w.remark(f"There is no closed form for {names}, as far as algebra can tell.")
+    for stage in (stage for stage in solution.in_order if stage.root):
+        hat = notation.hats[stage.parameter]
+        w.page = w.page.conclude(equation(hat, notation.estimated(stage.value)))
     for parameter, score in solution.equations.items():
-        lead = f"Where the score for {inline(parameter)} is zero"
-        lead += ", and the above is substituted," if score != solution.scores[parameter] else ","
-        condition = equation(notation.estimated(_per_observation(score)), 0)
-        w.begin(condition, lead)
-        w.page = w.page.conclude(condition)
+        name, hat = inline(parameter), notation.hats[parameter]
+        if parameter in solution.kinks or parameter in w.model.integers:
+            w.remark(f"The score for {name} need not vanish at the maximum.")
+            result = Written(Str(rf"{latex(hat)} \text{{ maximises }} {latex(w.objective)}"))
+        else:
+            result = equation(notation.estimated(_per_observation(score)), 0)
+            w.begin(result, _setting(w, parameter, score))
+        w.page = w.page.conclude(result)
     if solution.is_exponential_family:
         caution = "With one sufficient statistic for each parameter, a peak is the only one."
     else:
@@ -100,9 +106,11 @@ def _without_closed_form(w: Writer) -> None:
             "points, tries every kink and edge, and keeps the highest."
         )
     w.remark(f"The estimator solves for {names} numerically, inside the domain. {caution}")
-    for stage in solution.in_order:
-        if stage.kind == "root":
-            _name(w, stage, "Then")
+
+
+def _setting(w: Writer, parameter: Symbol, score: Expr) -> str:
+    changed = ", with the above substituted," * (score != w.solution.scores[parameter])
+    return f"Set the score for {inline(parameter)}{changed} to zero:"
 
 
 def _per_observation(score: Expr) -> Expr:

@@ -37,9 +37,10 @@ def conjuncts(conditions: Iterable[Basic]) -> tuple[Basic, ...]:
     """The same conditions, with each `and` and each |u| < c taken apart."""
     found: list[Basic] = []
     for condition in (part for whole in conditions for part in sp.And.make_args(whole)):
-        if is_inequality(condition) and isinstance(condition.lts, sp.Abs):
-            sign, inside = condition.rel_op.replace(">", "<"), condition.lts.args[0]
-            found += [sp.Rel(side, condition.gts, sign) for side in (-inside, inside)]
+        gap = condition.gts - condition.lts if is_inequality(condition) else sp.S.Zero
+        if moduli := [m for m in gap.atoms(sp.Abs) if gap.coeff(m).is_negative]:
+            inside, sign = moduli[0].args[0], condition.rel_op.replace("<", ">")
+            found += [sp.Rel(gap.xreplace({moduli[0]: u}), 0, sign) for u in (inside, -inside)]
         else:
             found.append(condition)
     return tuple(dict.fromkeys(condition for condition in found if condition != sp.true))
@@ -71,10 +72,22 @@ def _tightest(limits: Sequence[Limit], inward: int) -> tuple[Limit, ...]:
 @lru_cache(maxsize=1024)
 def roots(expr: Expr, symbol: Symbol) -> tuple[Expr, ...]:
     """Where a linear or quadratic expression, or its numerator, vanishes."""
+    if not _is_modest(expr):
+        return ()
     polynomial = sp.numer(sp.together(expr)).as_poly(symbol)
     if polynomial is None or polynomial.degree() not in (1, 2):
         return ()
     return tuple(root for root in sp.roots(polynomial) if not root.has(sp.I))
+
+
+def _is_modest(expr: Expr) -> bool:
+    """Whether it can be multiplied out, as (1 - p)^1000000 cannot."""
+    return all(abs(power.exp) <= 6 for power in expr.atoms(sp.Pow) if power.exp.is_Number)
+
+
+def approximate(known: Mapping[Symbol, Expr]) -> dict[Basic, Expr]:
+    """Large constants as floats, since SymPy would work out n! or 2^n to the last digit."""
+    return {symbol: sp.Float(at, 30) if abs(at) > 1000 else at for symbol, at in known.items()}
 
 
 class Signs:
@@ -83,7 +96,7 @@ class Signs:
     def __init__(
         self, symbols: Sequence[Symbol], conditions: tuple[Basic, ...], known: Mapping[Symbol, Expr]
     ) -> None:
-        self._values: dict[Basic, Expr] = dict(known)
+        self._values: dict[Basic, Expr] = approximate(known)
         for symbol in reversed([symbol for symbol in symbols if symbol not in known]):
             span = range_of(symbol, conditions)
             self._values[symbol] = self._between(self._end(span.lower), self._end(span.upper))
@@ -123,6 +136,6 @@ class Signs:
         if expr.has(sp.Rel):
             return 0  # A case may hold only on the edge, which the substitution leaves out.
         value = expr.xreplace(self._values)
-        if value.is_Add and value.is_rational_function():
+        if value.is_Add and value.is_rational_function() and _is_modest(value):
             value = sp.factor(value)
         return 1 if value.is_positive else -1 if value.is_negative else 0

@@ -70,14 +70,17 @@ def _primitive(product: Expr, x: Symbol) -> Iterator[Expr]:
 
 
 def _average_cases(expr: sp.Piecewise, x: Symbol) -> Expr:
-    total = sp.S.Zero
-    earlier: list[sp.Basic] = []
+    terms: list[Expr] = []
+    earlier: dict[sp.Basic, Expr] = {}
     for value, where in expr.args:
         is_apart = isinstance(where, sp.Eq) and all(isinstance(c, sp.Eq) for c in earlier)
-        only_here = where if is_apart else sp.And(where, *(sp.to_nnf(~c) for c in earlier))
-        total += Add(*(average(Indicator(only_here) * term, x) for term in Add.make_args(value)))
-        earlier.append(where)
-    return total
+        here = Indicator(where if is_apart else sp.And(where, *(sp.to_nnf(~c) for c in earlier)))
+        for term in Add.make_args(value):
+            # The last case's share is what the others leave, which saves a statistic.
+            is_rest = where == sp.true and not term.has(x)
+            terms.append(term * (1 - Add(*earlier.values()) if is_rest else here))
+        earlier[where] = here
+    return average(Add(*terms), x)
 
 
 def log_terms(expr: Expr, model: Model) -> Expr:
@@ -203,7 +206,9 @@ def compact(expr: Expr, model: Model) -> Expr:
     gaps = {
         gap: rate * names[gap / rate]
         for gap in sp.ordered(expr.atoms(Add))
-        if (rate := slope(gap, x)).is_Rational and rate and gap.has(*model.parameters)
+        if (rate := gap.as_independent(x)[1] / x).is_Rational
+        and rate
+        and gap.has(*model.parameters)
     }
     groups: dict[bool, list[Expr]] = {True: [], False: []}
     for term in Add.make_args(expr):

@@ -16,7 +16,7 @@ from sympy import Expr, Symbol
 
 from derivations.algebra.budget import OverBudget, limited_calls
 from derivations.deriving.likelihood import edges
-from derivations.deriving.likelihood.equations import only_root
+from derivations.deriving.likelihood.equations import Root, only_root
 from derivations.deriving.likelihood.model import Model, ModelError, plain_name
 from derivations.deriving.likelihood.sample import (
     SIZE,
@@ -45,7 +45,7 @@ class Stage(NamedTuple):
     kind: Literal["root", "median", "rising", "falling", "flat", "ends"]
     score: Expr = sp.S.Zero
     """The slope in this parameter, once the earlier stages are substituted."""
-    cleared: Expr = sp.S.Zero
+    root: Root | None = None
 
 
 class Terms(NamedTuple):
@@ -173,6 +173,9 @@ class Solution:
             if stage.value.has(*left):
                 left = {p: self._substituted(score, stage) for p, score in left.items()}
             stages.append(stage)
+        for stage in (stage for stage in stages if stage.kind == "root"):
+            if not any(self._holds(score, stage.parameter) for score in left.values()):
+                left = {p: self._substituted(score, stage) for p, score in left.items()}
         return tuple(stages), left
 
     def _at_edges(self) -> list[Stage]:
@@ -206,16 +209,19 @@ class Solution:
         others = [p for p in left if p != parameter]
         if root is None:
             return None
-        if root.value.has(*others) and any(self._holds(left[p], parameter) for p in others):
+        # Substituting into several equations, or into a sum, makes them no easier.
+        if root.value.has(*others) and (others[1:] or self._holds(left[others[0]], parameter)):
             return None
-        return Stage(parameter, root.value, "root", score, root.cleared)
+        return Stage(parameter, root.value, "root", score, root)
 
     def _holds(self, score: Expr, parameter: Symbol) -> bool:
         return any(mean.has(parameter) for mean in self.opened(score, parameter).atoms(Mean))
 
     def _substituted(self, score: Expr, stage: Stage) -> Expr:
+        if not score.has(stage.parameter):
+            return score
         there = self.opened(score, stage.parameter).xreplace({stage.parameter: stage.value})
-        return with_signs(there, self.model, sp.expand)
+        return min(with_signs(there, self.model, sp.expand), there, key=sp.count_ops)
 
     @cached_property
     def regular(self) -> tuple[Symbol, ...]:
@@ -230,7 +236,7 @@ class Solution:
             return -self.observation.curvatures[pair]
         square = sp.prod(self.observation.slopes[p] for p in pair)
         return square.replace(
-            lambda e: e.is_Pow and e.exp == 2 and e.base.func == sp.sign, lambda _: 1
+            lambda e: e.is_Pow and e.exp == 2 and e.base.func == sp.sign, lambda _: sp.S.One
         )
 
     @cached_property
@@ -240,6 +246,8 @@ class Solution:
         plain = {
             pair: self._whole(self.observed(pair), -self.prior.curvatures[pair]) for pair in pairs
         }
+        if self.equations and self.statistics is None:
+            return plain
         try:
             with limited_calls(2 * _CALLS):
                 return {pair: self._at_estimate(entry) for pair, entry in plain.items()}
@@ -262,9 +270,7 @@ class Solution:
             reduced = opened(expr, self.regular, self.model)
             for mean, value in self._means_at_estimate:
                 reduced = reduced.xreplace({mean: value})
-            reduced = (
-                reduced if self.equations and reduced.has(Mean) else factored(reduced, self.model)
-            )
+            reduced = factored(reduced, self.model)
             return expr if reduced.has(Mean) else reduced
         return min(factored(expr, self.model), expr, key=sp.count_ops)
 

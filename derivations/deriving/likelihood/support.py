@@ -12,12 +12,13 @@ from math import ceil
 from typing import NamedTuple
 
 import sympy as sp
-from sympy import Expr
+from sympy import Basic, Expr
 
 from derivations.algebra.notation import text
 from derivations.deriving.likelihood.domain import meets, trial_points
 from derivations.deriving.likelihood.model import Model, ModelError, describe
 from derivations.deriving.likelihood.ranges import Limit, Range, roots
+from derivations.deriving.likelihood.sample import slope
 from derivations.deriving.likelihood.totals import Point, Total, Totals, parts, value_at
 
 _TRIALS = 24
@@ -34,6 +35,7 @@ class _Candidate(NamedTuple):
 
 def with_support(model: Model) -> tuple[Model, Point]:
     """The model with its support, and a value for each symbol at which it is a density."""
+    model = replace(model, conditions=(*model.conditions, *_where_real(model)))
     totals, candidates = Totals(model), list(_candidates(model))
     points = list(islice(trial_points(model), _TRIALS))
     if not points:
@@ -46,7 +48,7 @@ def with_support(model: Model) -> tuple[Model, Point]:
         total = totals(point, candidate.span, candidate.discrete)
         if not total.is_sure or total.error > 1e-4 * total.value:
             continue
-        if change := _change(model_there, totals, point, total):
+        if (change := _change(model_there, totals, point, total)) is not None:
             complaint = complaint or (change if candidate.is_natural else None)
         elif total.is_near(1):
             return _with_closed_ends(model, model_there, totals, point), point
@@ -57,6 +59,16 @@ def with_support(model: Model) -> tuple[Model, Point]:
     raise ModelError(_refusal(model, complaint) + _hint(model, totals, candidates, points))
 
 
+def _where_real(model: Model) -> Iterator[Basic]:
+    """A base such as 1 + ξx must be positive, but the parameters decide which end that sets."""
+    x = model.variable
+    for base, power in (factor.as_base_exp() for factor in sp.Mul.make_args(model.density)):
+        rate = slope(base, x)
+        is_linear = base.is_Add and not rate.has(x) and rate.has(*model.parameters)
+        if is_linear and not power.is_Integer and not model.support.others:
+            yield base > 0
+
+
 def _candidates(model: Model) -> Iterator[_Candidate]:
     x, stated = model.variable, model.support
     natural = {root for part in parts(model.density) for root in roots(part, x)}
@@ -64,6 +76,7 @@ def _candidates(model: Model) -> Iterator[_Candidate]:
     round_numbers = [sp.S.Zero, sp.S.One, -sp.S.One]
     if model.density.has(sp.sin, sp.cos):
         round_numbers += [sp.pi, -sp.pi, 2 * sp.pi]
+    round_numbers += sp.ordered(p.base for p in model.density.atoms(sp.Pow) if p.base.is_Rational)
     symbols = [end for symbol in model.symbols for end in (symbol, -symbol)]
     ends = list(dict.fromkeys([*sp.ordered(zeros), *round_numbers, *sp.ordered(natural), *symbols]))
 
@@ -74,7 +87,7 @@ def _candidates(model: Model) -> Iterator[_Candidate]:
         moves = any(at.has(*model.parameters) for at, _ in side)
         return moves and not is_forced(side) and not (is_open and is_forced(other))
 
-    for discrete in [True] if model.discrete else [False, True]:
+    for discrete in [True] if model.discrete else [model.counts, not model.counts]:
         sides: list[tuple[Limit, ...]] = [(Limit(end, not discrete),) for end in ends]
         # The whole line comes first, then ranges on the positive side. But past a factorial's
         # range the terms are 0, and an endless sum would total 1 as well.
@@ -111,7 +124,7 @@ def _on(model: Model, candidate: _Candidate, point: Point) -> tuple[Model, Point
 
 
 def _change(model: Model, totals: Totals, point: Point, total: Total) -> str | None:
-    """How the total changes with a parameter, if it does."""
+    """How the total changes with a parameter: None if it does not, and "" if that is unknown."""
     for parameter in model.parameters:
         steps = (1, -1) if parameter in model.integers else (0.07, -0.07, 1e-3, -1e-3)
         for step in steps:
@@ -122,6 +135,8 @@ def _change(model: Model, totals: Totals, point: Point, total: Total) -> str | N
                 if abs(other.value - total.value) > other.error + total.error + 1e-7 * total.value:
                     return describe(model, parameter, (point, total.value), (moved, other.value))
                 break
+        else:
+            return ""
     return None
 
 
@@ -155,7 +170,7 @@ def _hint(model: Model, totals: Totals, candidates: list[_Candidate], points: li
         if candidate.is_guess:
             there, point = _on(model, candidate, start)
             total = totals(point, candidate.span, candidate.discrete)
-            if total.is_near(1) and not _change(there, totals, point, total):
+            if total.is_near(1) and _change(there, totals, point, total) is None:
                 where = " and ".join(map(text, there.support.conditions(model.variable)))
                 return f". It does total 1 on {where}; if that is the support, assume it"
     return ". Check its normalising factor, and state its support as an assumption"

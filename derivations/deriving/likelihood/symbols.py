@@ -7,7 +7,7 @@ from sympy.core.symbol import Str
 from derivations.algebra.notation import Largest, Member, Smallest, Sum, Written, latex
 from derivations.algebra.notation.trees import fresh_name, transform
 from derivations.deriving.likelihood.model import Model
-from derivations.deriving.likelihood.ranges import Range, is_inequality, range_of
+from derivations.deriving.likelihood.ranges import Range, range_of
 from derivations.deriving.likelihood.sample import SIZE, Greatest, Least, Mean, Median
 
 _LISTED = 6
@@ -26,7 +26,7 @@ class Notation:
         self.limits = (self.index, 1, self.size)
         self.observation = sp.IndexedBase(x)[self.index]
         self.bar = self.accented(r"\bar", x)
-        self.median = self.accented(r"\tilde", x)
+        self._medians = self.accented(r"\tilde", x), Symbol(self.name("m", "M"), real=True)
         self.hats = {p: self.accented(r"\hat", p) for p in model.parameters}
 
     def name(self, *candidates: str) -> str:
@@ -54,7 +54,7 @@ class Notation:
             if node.is_Mul and self.size in node.args:
                 return self._into_bracket(node)
             if isinstance(node, Median):
-                return self.median
+                return self._medians[node.body != self.observation]
             return {SIZE: self.size, self.model.variable: self.observation}.get(node)
 
         return transform(expr, write)
@@ -92,7 +92,7 @@ class Notation:
                 values = (value for value in whole if inside.subs(x, value))
                 return [Member(self.observation, sp.FiniteSet(*values))]
         integer = [Member(self.observation, sp.S.Integers)] * self.model.discrete
-        return [*integer, *_between(self.observation, span), *map(self.each, span.others)]
+        return [*_between(self.observation, span), *map(self.each, span.others), *integer]
 
     def domain(self) -> list[Basic]:
         """What is assumed of each parameter and constant."""
@@ -104,11 +104,6 @@ class Notation:
             facts += [Member(symbol, sp.S.Integers)] * (symbol in model.integers)
             facts += [*_between(symbol, span), *span.others]
         return [*facts, *(sp.Eq(symbol, value) for symbol, value in model.known.items())]
-
-    def interior(self, parameters: tuple[Symbol, ...]) -> list[Basic]:
-        """That the estimates are inside the domain, and off its edges."""
-        limits = (c for p in parameters for c in range_of(p, self.model.domain).conditions(p))
-        return [self.at_estimate(c.strict) for c in dict.fromkeys(limits) if is_inequality(c)]
 
 
 def _between(name: Expr, span: Range) -> list[Basic]:

@@ -1,6 +1,7 @@
 """Sum or integrate a density numerically, which unlike `sympy.integrate` always ends quickly."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ _FAR = np.exp(np.pi / 2 * np.sinh(_T))
 _FAR_WEIGHTS = _STEP * np.pi / 2 * np.cosh(_T) * _FAR
 _FRACTIONS = _FAR**2 / (1 + _FAR**2)
 _FRACTION_WEIGHTS = 2 * _FAR_WEIGHTS * _FAR / (1 + _FAR**2) ** 2
+_QUANTILES = np.array([1e-4, 0.1, 0.5, 0.9, 1 - 1e-4])
 _TERMS = 2000
 """So many terms of a sum are added at each end; an integral stands in for the rest."""
 
@@ -73,6 +75,8 @@ class Totals:
         landmarks = {
             root for part in parts(sp.Tuple(model.density, inside)) for root in roots(part, x)
         }
+        # A ratio of gamma functions loses all its digits far out.
+        self._reach = 1e11 if model.counts else np.inf
         # SymPy's own dummies would carry the user's names into the source that it runs.
         slots = {s: Symbol(f"a{i}", real=True) for i, s in enumerate((x, *self._symbols))}
         formulas = sp.Tuple(*_size_and_sign(model.density), inside).xreplace(slots)
@@ -99,7 +103,7 @@ class Totals:
         with np.errstate(all="ignore"):
             return self._density(np.array([x]), [point[symbol] for symbol in self._symbols])[0]
 
-    def _density(self, x: np.ndarray, values: list[Any], has_poles: bool = True) -> np.ndarray:
+    def _density(self, x: np.ndarray, values: list[Any], at_cut: Any = False) -> np.ndarray:
         try:
             size, sign, inside = self._formulas(*np.broadcast_arrays(x, *values))
         except NameError as error:
@@ -107,37 +111,38 @@ class Totals:
                 f"the density uses {error.name}, which has no numerical form"
             ) from None
         density = np.where(inside & (size != -np.inf), np.real(sign * np.exp(size)), 0 * x)
-        # Far out, and at a pole, NaN or infinity is the fault of floating point.
-        excused = (np.abs(x) > 50) | has_poles & ((np.abs(x) < 1e-6) | np.isinf(density))
-        density[excused & ~np.isfinite(density)] = 0
+        # Far out, and next to a pole, such values are the fault of floating point.
+        density[(np.abs(x) > 50) & ~np.isfinite(density) | (np.abs(x) > self._reach)] = 0
+        density[at_cut & ~((density >= 0) & (density < np.inf))] = 0
         return np.where(density < -1e-300, -np.inf, density)
 
     def _sum(self, values: list[Any], first: float, last: float) -> Total:
         if last - first <= 2 * _TERMS:
             x = np.arange(first, last + 1)
-            return Total(self._density(x, values, has_poles=False).sum(), 0)
+            return Total(self._density(x, values).sum(), 0)
         if np.isinf(first) and np.isinf(last):
             halves = self._sum(values, first, -1), self._sum(values, 0, last)
             return Total(*np.sum(halves, axis=0))
         head = self._sum(values, first, first + _TERMS - 1).value if np.isfinite(first) else 0
         tail = self._sum(values, last - _TERMS + 1, last).value if np.isfinite(last) else 0
         rest = self._integral(values, first + _TERMS - 0.5, last - _TERMS + 0.5)
-        return Total(head + rest.value + tail, rest.error + 1e-4 * rest.value)
+        return Total(head + rest.value + tail, rest.error + 1e-5 * rest.value)
 
     def _integral(self, values: list[Any], lower: float, upper: float) -> Total:
         marks = [0.0, *np.real(self._landmarks(*values))]
-        for _ in range(4):
+        for _ in range(5):
             cuts = [lower, *sorted({mark for mark in marks if lower < mark < upper}), upper]
-            x, weights = np.stack(
-                [_nodes(*piece) for piece in zip(cuts, cuts[1:], strict=False)], 1
-            )
-            terms = self._density(x, values) * weights
+            x, weights = np.stack([_nodes(*piece) for piece in pairwise(cuts)], axis=1)
+            terms = self._density(x, values, weights < 1e-9 * (1 + np.abs(x))) * weights
             value = terms.sum()
             # Half the nodes give a second opinion; the factor allows for mass lost at a pole.
             error = 200 * np.abs(terms.sum(1) - 2 * terms[:, ::2].sum(1)).sum()
-            if not error > 1e-7 * value:
+            if not error > 1e-7 * value > 0:
                 break
-            marks.append(x.flat[terms.argmax()])
+            # The mass is in a bump that is narrow for its place, so cut the range through it.
+            order = np.argsort(x, axis=None)
+            places = np.searchsorted(terms.flat[order].cumsum(), value * _QUANTILES)
+            marks += list(x.flat[order[places]])
         return Total(value, error)
 
 
@@ -159,6 +164,8 @@ def _size_and_sign(density: Expr) -> tuple[Expr, Expr]:
     for base, power in (factor.as_base_exp() for factor in sp.Mul.make_args(spelled)):
         if base == sp.E:
             size += power
+        elif base.is_number and base > 0:
+            size += power * sp.log(base).evalf(17)
         elif isinstance(base, sp.gamma):
             size += power * _gammaln(*base.args)
             sign *= _gammasgn(*base.args) ** power

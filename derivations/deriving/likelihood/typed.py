@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy as sp
 from sympy import Basic, Expr, Symbol
 from sympy.core.function import AppliedUndef
 
-from derivations.algebra.notation import Converter, Member, latex, text
+from derivations.algebra.notation import Array, Converter, Member, latex, text
 from derivations.deriving.likelihood.model import ModelError
 from derivations.deriving.likelihood.ranges import conjuncts
 
@@ -17,6 +17,13 @@ _TOKEN = re.compile(
     r"|(?P<parts>(?:(?:[,;]|\\q?quad|\\text\s*\{\s*(?:for|if|where)\s*\}|\bfor\b)(?:\s|\\[ ,;])*)+)"
 )
 _UNIT_STEP = re.compile(r"(?<![\\A-Za-z_])(?:[UH]\(([^()]*)\)|u\((\w)\))")
+_SIGMA_CALL = re.compile(r"(?:\\sigma|σ)(?:\^(?:\d|\{\d\}))?(?=\s*(?:\\left|\\[bB]ig+l?)?\()")
+_INTERVAL = re.compile(
+    r"(?:\\math(?:bf|bb)\s*\{?[1I]\}?|\b[1I])_\{([(\[])([^,]+),(.+?)([)\]])\}\s*\((\w)\)"
+)
+_DECIMAL = re.compile(r"(?<![\w.^_])(?:\d*\.\d+(?:e[-+]?\d{1,3})?|\d+e[-+]?\d{1,3})(?![\w.])")
+_SAYS_REAL = re.compile(r"R\b|infty|real|[ℝ∞]")
+_PI = re.compile(r"\\?(?<![A-Za-z])pi(?![A-Za-z])|π")
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<="}
 
 
@@ -28,6 +35,8 @@ class Typed(NamedTuple):
 
 def read(formulas: Sequence[str | Expr], facts: Sequence[str | Basic], names: list[str]) -> Typed:
     """`names` are those of the parameters and the variable, which a formula may not mention."""
+    if any(_PI.fullmatch(name) for name in names):
+        return _with_pi_as_symbol(formulas, facts, names)
     exprs, written = [], [fact for fact in facts if isinstance(fact, str)]
     for formula in formulas:
         if isinstance(formula, str):
@@ -37,9 +46,29 @@ def read(formulas: Sequence[str | Expr], facts: Sequence[str | Basic], names: li
             raise ModelError(f"a density is a scalar formula, and {formula} is not")
         exprs.append(formula)
     stated = [fact for fact in facts if not isinstance(fact, str)]
-    if written:
-        stated += _read_facts(written, [*map(latex, _leaves(sp.Tuple(*exprs))), *names])
+    # The reader keeps what bears on the names it is given, and 0 < x < b may come after b = 5.
+    for is_last in (False, True):
+        known = [*map(latex, _leaves(sp.Tuple(*exprs, *stated))), *names]
+        found = {fact: _read_fact(fact, known) for fact in written}
+        stated += [condition for conditions in found.values() for condition in conditions]
+        written = [fact for fact in found if not found[fact] and not _SAYS_REAL.search(fact)]
+        if is_last and written:
+            raise ModelError(f"the assumption {written[0]} is about no symbol of the density")
     return _in_plain_symbols(exprs, stated)
+
+
+def _with_pi_as_symbol(*groups: Sequence[Any]) -> Typed:
+    """As a parameter, pi is a probability and not the number, so it is read as another letter."""
+    formulas, facts, names = (
+        [_PI.sub(r"\\varpi ", item) if isinstance(item, str) else item for item in group]
+        for group in groups
+    )
+    found, back = (
+        read(formulas, facts, names),
+        {Symbol(r"\varpi", real=True): Symbol(r"\pi", real=True)},
+    )
+    exprs, conditions = ([item.xreplace(back) for item in items] for items in found[:2])
+    return Typed(exprs, conditions, found.integers)
 
 
 def _parts(source: str) -> Iterator[str]:
@@ -56,14 +85,29 @@ def _read_formula(source: str, names: list[str]) -> Expr:
     from derivations.reading import read_formula
 
     source = _UNIT_STEP.sub(lambda step: rf"\mathbb{{1}}[{step[1] or step[2]} \ge 0]", source)
-    return Converter()(read_formula(source).term)
+    source = _INTERVAL.sub(_interval_indicator, source)
+    if any(name.lstrip("\\") in ("sigma", "σ") for name in names):
+        source = _SIGMA_CALL.sub(r"\g<0> \\cdot ", source)
+    # With no left side, the reader takes cases for a system of equations.
+    return Converter()(read_formula("f = " * source.startswith(r"\begin") + source).term)
 
 
-def _read_facts(facts: list[str], names: list[str]) -> list[Basic]:
-    """Facts are read apart from the density, which would add its conventions to what was said."""
+def _interval_indicator(found: re.Match[str]) -> str:
+    opening, lower, upper, closing, x = found.groups()
+    signs = ["<" if bracket in "()" else r"\le" for bracket in (opening, closing)]
+    return rf"\mathbb{{1}}[{lower} {signs[0]} {x} {signs[1]} {upper}]"
+
+
+def _read_fact(fact: str, names: list[str]) -> list[Basic]:
+    """A fact is read alone, since the density would add its conventions to what was said."""
     from derivations.reading import read_formula
 
-    found, convert = read_formula(" + ".join(names), facts), Converter()
+    # At a prompt 1e-3 is a number, where in LaTeX it would be e - 3.
+    fact = _DECIMAL.sub(lambda number: latex(sp.Rational(number[0])), fact)
+    # Bare braces, as in x in {0,1}, would be a mere group.
+    fact = re.sub(r"((?:\bin|∈)\s*)\{([^{}]*)\}", r"\1\\{\2\\}", fact)
+    real = [rf"{name} \in \mathbb{{R}}" for name in "nN" if name in names]  # Not sizes, here.
+    found, convert = read_formula(" + ".join(names), [*real, fact]), Converter()
     whole = (Member(Symbol(name, real=True), sp.S.Integers) for name in sorted(found.integers))
     return [*map(convert, found.facts), *whole]
 
@@ -87,7 +131,9 @@ def _plain(leaf: Expr, leaves: Sequence[Expr]) -> Symbol:
 def _in_plain_symbols(exprs: list[Expr], stated: list[Basic]) -> Typed:
     """What a symbol declares of itself becomes a condition, which SymPy cannot then act on."""
     formulas = sp.Tuple(*exprs)
-    if foreign := formulas.atoms(sp.Sum, sp.Product, sp.Integral, sp.Derivative, AppliedUndef):
+    if foreign := formulas.atoms(
+        Array, sp.MatrixSymbol, sp.Sum, sp.Product, sp.Integral, sp.Derivative, AppliedUndef
+    ):
         raise ModelError(
             f"{text(next(sp.ordered(foreign)))} cannot stand in a density: write out a formula "
             "in one observation, such as x"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -60,7 +60,7 @@ class Writer:
     def remark(self, text: str) -> None:
         self.page = self.page.remark(text)
 
-    def assume(self, facts: Iterable[Basic], text: str = "Assume") -> None:
+    def assume(self, facts: list[Basic], text: str = "Assume") -> None:
         self.page = self.page.assume(*facts, text=text) if facts else self.page
 
     def define(self, name: Basic, value: Basic, text: str) -> None:
@@ -73,9 +73,9 @@ class Writer:
         """Add a line that the solution has computed, unless it repeats the last."""
         self.page = self.page.attempt(lambda _: line, reason, relation)
 
-    def compare(self, line: Expr, reason: str = "The assumptions fix the sign.") -> int:
+    def compare(self, line: Expr) -> int:
         """End the chain with the line's sign, if that is proved for every sample."""
         sign = 0 if line.has(Mean) else self.model.sign(line)
         if sign:
-            self.step(sp.S.Zero, reason, ">" if sign > 0 else "<")
+            self.step(sp.S.Zero, "The assumptions fix the sign.", ">" if sign > 0 else "<")
         return sign
