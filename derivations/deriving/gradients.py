@@ -67,8 +67,6 @@ def gradient(
     problem = read_problem(loss, assume, [name for name in wanted if isinstance(name, str)])
     _require_loss(problem.expression, wanted)
     named = [problem.find(name) for name in wanted]
-    for symbol in named:
-        problem = problem.with_entries_of(symbol)
     found = [variable for symbol in named for variable in variables_for(problem.expression, symbol)]
     variables = list({variable.symbol: variable for variable in found}.values())
     page, name = _opening(problem.expression, problem.facts, variables)

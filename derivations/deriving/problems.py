@@ -12,6 +12,7 @@ from sympy import (
     GreaterThan,
     IndexedBase,
     Integer,
+    LessThan,
     Pow,
     Rational,
     Symbol,
@@ -38,7 +39,6 @@ from derivations.algebra.notation import (
     text,
     transform,
 )
-from derivations.algebra.notation.lifting import index_ranges
 from derivations.algebra.notation.trees import name_of
 from derivations.errors import InputError
 
@@ -71,20 +71,6 @@ class Problem:
         return min(
             found, key=lambda leaf: (leaf.is_Symbol, leaf.is_commutative, str(leaf)), default=None
         )
-
-    def with_entries_of(self, variable: Any) -> Problem:
-        """Beside a sum over z_k, a lone z_c is an entry of z too, and no symbol of its own."""
-        if isinstance(variable, Symbol):
-            return self
-        name, loss, facts = name_of(variable), self.expression, self.facts
-        for leaf in sorted(leaves(loss), key=str):
-            label = re.fullmatch(re.escape(name) + r"_\{?([a-z])\}?", name_of(leaf))
-            if label and not getattr(leaf, "indices", ()):
-                index, scalars = self._index(label[1]), IndexedBase(name, real=True)
-                entry = scalars[index] if leaf.is_commutative else Array(name, *leaf.shape, index)
-                loss = substitute(loss, {leaf: entry})
-                facts += tuple(Member(index, Span(*s)) for s in index_ranges(loss, name)[:1] if s)
-        return Problem(loss, facts)
 
     def _index(self, letter: str) -> Symbol:
         mine = (symbol for symbol in leaves(self.expression) if symbol.is_Symbol)
@@ -131,7 +117,7 @@ def _read(formula: str, facts: Sequence[str], variables: Sequence[str] = ()) -> 
         _refuse_spectral_norms(expression)
     if re.search("sigm|σ", formula) and "σ" not in map(text, leaves(expression)):
         expression = transform(expression, _as_sigmoid)
-    return Problem(expression, tuple(f for f in map(convert.fact, read.facts) if not _is_idle(f)))
+    return Problem(expression, _as_stated(list(map(convert.fact, read.facts))))
 
 
 def _refuse_spectral_norms(expression: Any) -> None:
@@ -150,15 +136,13 @@ def unsquared_norms(expression: Any) -> set[Any]:
     return {norm for norm in expression.atoms(Norm) if norm not in squared or norm.args[1] != 2}
 
 
-def _is_idle(fact: Any) -> bool:
-    """That a size is at least 1 goes without saying."""
-    return bool(
-        isinstance(fact, GreaterThan)
-        and fact.lhs.is_Symbol
-        and fact.lhs.is_integer
-        and fact.lhs.is_positive
-        and fact.rhs == 1
-    )
+def _as_stated(facts: list[Any]) -> tuple[Any, ...]:
+    """A whole number's two bounds as one range. That a size is at least 1 goes without saying."""
+    lows = {f.lhs: f for f in facts if isinstance(f, GreaterThan) and f.lhs.is_integer}
+    highs = {f.lhs: f for f in facts if isinstance(f, LessThan) and f.lhs in lows}
+    spans = [Member(n, Span(lows[n].rhs, high.rhs)) for n, high in highs.items()]
+    idle = [low for n, low in lows.items() if n in highs or (n.is_Symbol and low.rhs == 1)]
+    return (*(fact for fact in facts if fact not in (*idle, *highs.values())), *spans)
 
 
 def _as_exact(node: Any) -> Any:

@@ -36,7 +36,9 @@ def test_a_gradient_ends_in_compact_notation(loss, wrt, facts, expected):
 
 
 def test_the_true_class_counts_as_an_entry_of_the_scores():
-    assert "− δ" in slope(r"-z_c + \log \sum_{k=1}^K e^{z_k}", "z")
+    derivation = derivations.gradient(r"-z_c + \log \sum_{k=1}^K e^{z_k}", "z")
+    assert "− δ" in text(derivation.results["gradient"])
+    assert "c ∈ {1, …, K}" in map(text, derivation.assumptions)
 
 
 def test_sympy_matrices_and_sums_are_accepted():
