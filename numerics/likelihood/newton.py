@@ -48,6 +48,7 @@ def climb(surface: Surface, axes: Sequence[Axis], start: Floats, free: tuple[int
     if not free or height == -np.inf:
         return Climb(point, height, height > -np.inf, free, start)
     is_held, previous, idle = ~np.isin(range(len(axes)), free), None, 0
+    reach = max(1, -surface.x[0], surface.x[-1])
     inward = [
         axis.lower if at == axis.upper else axis.upper for axis, at in zip(axes, start, strict=True)
     ]
@@ -73,6 +74,10 @@ def climb(surface: Surface, axes: Sequence[Axis], start: Floats, free: tuple[int
             spacing = np.minimum(2 * np.spacing(np.abs(point[list(free)])) / rate, errors / 10)
             is_short = np.abs(step) <= np.maximum(1e-5 * errors, spacing)
             if (is_short & ((np.abs(step) < 1e-3) | (bend == 0))).all():
+                # Far along such a ridge, rounding alone can make a peak.
+                units = np.where(bend, 1, np.maximum(np.abs(point[list(free)]), reach))
+                if 200 * surface.noise(point) * (errors / units).max() ** 2 > 1:
+                    break
                 return Climb(_moved(axes, point, free, step), height, True, free, start)
         previous = errors
         is_near = errors is not None and slope @ step < 1e-3
@@ -83,7 +88,7 @@ def climb(surface: Surface, axes: Sequence[Axis], start: Floats, free: tuple[int
         height = gained
         if idle > 3:
             break
-    return Climb(point, height, False, free, start, _heading(axes, start, point, free))
+    return Climb(point, height, False, free, start, _heading(axes, start, point, free, reach))
 
 
 def _uphill(slope: Floats, information: Floats) -> Floats:
@@ -144,13 +149,14 @@ def _moved(axes: Sequence[Axis], point: Floats, free: Sequence[int], step: Float
 
 
 def _heading(
-    axes: Sequence[Axis], start: Floats, end: Floats, free: Sequence[int]
+    axes: Sequence[Axis], start: Floats, end: Floats, free: Sequence[int], reach: float
 ) -> tuple[tuple[int, float], ...]:
     """The parameters that ended at a limit, or far nearer to it than they began."""
 
     def is_running(k: int, limit: float) -> bool:
         if math.isinf(limit):
-            return end[k] * limit > 0 and abs(end[k]) > 20 * abs(start[k])
+            is_free = axes[k].lower == -axes[k].upper
+            return end[k] * limit > 0 and abs(end[k]) > 20 * max(abs(start[k]), is_free * reach)
         return abs(end[k] - limit) < max(abs(start[k] - limit) / 100, 1e-15)
 
     return tuple((k, limit) for k in free for limit in axes[k][:2] if is_running(k, limit))

@@ -140,6 +140,9 @@ class Surface:
     def height(self, point: Floats) -> float:
         return float(self.heights(point[None])[0])
 
+    def noise(self, point: Floats) -> float:
+        return self.size * float(self.terms(self.x[:1], point)[2])
+
     def slack(self, height: float) -> float:
         """Heights that differ by less are the same to within rounding."""
         return 1e-12 * (abs(height) + self.size)

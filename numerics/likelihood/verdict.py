@@ -102,10 +102,8 @@ def _impossible(search: Search, sample: Floats) -> InputError:
 def _no_peak(search: Search, climbs: Sequence[Climb]) -> str:
     top = max(climbs, key=lambda c: (bool(c.heading), c.height))
     all_equal = "; every observation is the same" * (len(search.full.x) == 1)
-    if top.heading:
-        limits = (
-            f"{_named(search, k)} → {limit:g}".replace("inf", "∞") for k, limit in top.heading
-        )
+    if heading := top.heading or _outward(search, top):
+        limits = (f"{_named(search, k)} → {limit:g}".replace("inf", "∞") for k, limit in heading)
         return (
             f"the likelihood has no maximum: it keeps rising as {' and '.join(limits)}{all_equal}"
         )
@@ -113,6 +111,22 @@ def _no_peak(search: Search, climbs: Sequence[Climb]) -> str:
         f"the likelihood has no maximum that the data single out: near {_where(search, top.point)} "
         f"it is flat in some direction, or meets a limit that ties parameters together{all_equal}"
     )
+
+
+def _outward(search: Search, top: Climb) -> tuple[tuple[int, float], ...]:
+    """The parameters for which a climb began so far out that the rise is lost in rounding."""
+    level, found = top.height - 1e3 * search.full.slack(top.height), []
+    for k in top.free:
+        points = np.tile(top.point, (2, 1))
+        points[:, k] *= [1e-9, 10]
+        inner, outer = search.full.heights(points)
+        limit = np.copysign(np.inf, top.point[k])
+        if (
+            inner < level <= outer + 2 * search.full.noise(points[1])
+            and limit in search.axes[k][:2]
+        ):
+            found.append((k, limit))
+    return tuple(found)
 
 
 def _refuse_negative(search: Search, point: Floats) -> None:

@@ -21,18 +21,14 @@ def write(solution: Solution) -> Likelihood:
 def _log_likelihood(w: Writer) -> None:
     model, notation, solution = w.model, w.notation, w.solution
     w.assume(notation.domain())
-    w.assume(notation.support(), "For each observation, assume")
     kind = "probability mass function" if model.discrete else "density"
     if abs(model.total - 1) > 1e-6:
         kind += ", up to a factor that is free of the parameters,"
     sample = r", \dots, ".join(latex(notation.observation.base[n]) for n in (1, notation.size))
     f = sp.Function(notation.name("f", "q"))
-    lead = f"The observations ${sample}$ are independent, and on this support each has the {kind}"
-    w.define(
-        f(model.variable),
-        model.density,
-        lead.replace(" on this support", "", not any(model.support)),
-    )
+    lead = f"The observations ${sample}$ are independent, and each has the {kind}"
+    w.define(f(model.variable), model.density, lead)
+    w.assume(notation.support(), "That holds on the support, so assume of each observation that")
     likelihood = Product(f(notation.observation), notation.limits)
     lead = "The likelihood is the product of the densities"
     if w.has_prior:

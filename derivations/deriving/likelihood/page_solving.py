@@ -11,8 +11,8 @@ from derivations.deriving.likelihood.solution import Stage
 from derivations.deriving.likelihood.writer import Writer, equation, inline
 
 _AT_EDGE = {
-    "rising": "Where it is not, it rises with {0}, so the maximum is the greatest {0} allowed:",
-    "falling": "Where it is not, it falls as {0} grows, so the maximum is the least {0} allowed:",
+    "rising": "Given that, it rises with {0}, so the estimate is the greatest {0} allowed:",
+    "falling": "Given that, it falls as {0} grows, so the estimate is the least {0} allowed:",
     "flat": "It is the same for every {0} allowed, so each is a maximum. The middle one is",
     "ends": "It rises as either end closes in, so the ends meet the extreme observations. For {0},",
 }
@@ -71,14 +71,14 @@ def _root(w: Writer, stage: Stage, cleared: Expr) -> str:
 def _edge(w: Writer, stage: Stage) -> str:
     name = inline(stage.parameter)
     if not isinstance(stage.value, Median):
-        lead = "The likelihood is zero unless the support holds every observation."
+        lead = "The support must hold every observation, or the likelihood is zero."
         return f"{lead} {_AT_EDGE[stage.kind].format(name)}"
     return (
         f"The {w.noun} has a kink wherever {name} meets one of the values "
         f"{inline(w.notation.each(stage.value.body))}. It rises while more of them lie above "
         f"{name} than below, and falls after that, so it peaks at their median "
-        f"{inline(w.notation.sums(stage.value))}. (For an even count it is level between the middle two, and "
-        "we take their midpoint.)"
+        f"{inline(w.notation.sums(stage.value))}. (For an even count it is level between the "
+        "middle two, and we take their midpoint.)"
     )
 
 
