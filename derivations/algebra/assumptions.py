@@ -44,8 +44,13 @@ class Domain:
         if self.values:
             return [Term("any", tuple(relation("=", symbol, number(v)) for v in self.values))]
         ends = [(end, sign) for end, sign in ((self.low, ">"), (self.high, "<")) if end is not None]
-        found = [relation(sign + "=" * (end not in self.excluded), symbol, number(end)) for end, sign in ends]
-        found += [relation("!=", symbol, number(v)) for v in sorted(self.excluded - {self.low, self.high})]
+        found = [
+            relation(sign + "=" * (end not in self.excluded), symbol, number(end))
+            for end, sign in ends
+        ]
+        found += [
+            relation("!=", symbol, number(v)) for v in sorted(self.excluded - {self.low, self.high})
+        ]
         return found + ([relation("<=", symbol, self.span[1])] if self.span else [])
 
     def narrowed(self, other: Domain) -> Domain:

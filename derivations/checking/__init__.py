@@ -32,7 +32,10 @@ def check(text: str, *, assume: Sequence[str] = (), kind: str | None = None) -> 
 
 
 def check_paths(
-    paths: Iterable[str | os.PathLike[str]], *, assume: Sequence[str] = (), progress: Progress | None = None
+    paths: Iterable[str | os.PathLike[str]],
+    *,
+    assume: Sequence[str] = (),
+    progress: Progress | None = None,
 ) -> Report:
     """Judge files and folders. A file that another takes in is judged there, and not again."""
     from derivations.checking.document import Document
@@ -54,11 +57,18 @@ def check_paths(
 
 
 def assert_valid(
-    path_or_text: str | os.PathLike[str], *, assume: Sequence[str] = (), allow_unchecked: bool = False
+    path_or_text: str | os.PathLike[str],
+    *,
+    assume: Sequence[str] = (),
+    allow_unchecked: bool = False,
 ) -> Report:
     """Raise AssertionError, with the findings, unless every claim holds."""
     __tracebackhide__ = True
-    if isinstance(path_or_text, str) and any(mark in path_or_text for mark in ("$", "\n", "=")) and not os.path.exists(path_or_text):
+    if (
+        isinstance(path_or_text, str)
+        and any(mark in path_or_text for mark in ("$", "\n", "="))
+        and not os.path.exists(path_or_text)
+    ):
         report = check(path_or_text, assume=assume)
     else:
         report = check_paths([path_or_text], assume=assume)

@@ -26,13 +26,23 @@ def _last_place(node: Node) -> Fraction | None:
     node = node.bare
     if node.kind == "number" and node.text != r"\infty":
         whole, point, decimals = node.text.rstrip("…").partition(".")
-        return Fraction(1, 10 ** len(decimals)) if point else Fraction(10 ** (len(whole) - len(whole.rstrip("0") or "0")))
+        return (
+            Fraction(1, 10 ** len(decimals))
+            if point
+            else Fraction(10 ** (len(whole) - len(whole.rstrip("0") or "0")))
+        )
     if node.kind == "neg" or node.text == "percent":
         place = _last_place(node.args[0])
         return place and place / (1 if node.kind == "neg" else 100)
     if node.kind in ("product", "dot") and len(node.args) == 2 and node.args[1].kind == "power":
         place, (base, exponent) = _last_place(node.args[0]), map(literal, node.args[1].args)
-        if place and base == 10 and exponent is not None and exponent.denominator == 1 and abs(exponent) < 400:
+        if (
+            place
+            and base == 10
+            and exponent is not None
+            and exponent.denominator == 1
+            and abs(exponent) < 400
+        ):
             return place * Fraction(10) ** int(exponent)
     return None
 
@@ -53,13 +63,18 @@ def judge_rounded(differing: Outcome, left: Node, right: Node, is_approximate: b
     mp, witness = context(), differing.witness
     assert witness
     try:
-        values, shown = ([exact(x) for x in (v if isinstance(v, mp.matrix) else [v])] for v in (witness.left, witness.right))
+        values, shown = (
+            [exact(x) for x in (v if isinstance(v, mp.matrix) else [v])]
+            for v in (witness.left, witness.right)
+        )
     except Undefined:
         return differing
     if None in _places(right) and None not in _places(left):
         left, right, values, shown = right, left, shown, values
     places = [place for place in _places(right) if place]
-    gap = max(abs(a - b) / max(abs(a), abs(b)) for a, b in zip(values, shown, strict=True) if a != b)
+    gap = max(
+        abs(a - b) / max(abs(a), abs(b)) for a, b in zip(values, shown, strict=True) if a != b
+    )
     if len(places) != len(shown):
         is_rounded = is_approximate or _has_decimals(left, 2) or _has_decimals(right, 2)
         if is_approximate and gap < Fraction(1, 100):
@@ -70,9 +85,15 @@ def judge_rounded(differing: Outcome, left: Node, right: Node, is_approximate: b
     if not is_approximate and not _has_decimals(right):
         return differing
     slack = 1 + Fraction(1, 10**20)
-    errors = [(abs(a) - abs(b)) / place if a * b >= 0 else Fraction(9) for a, b, place in zip(values, shown, places, strict=True)]
+    errors = [
+        (abs(a) - abs(b)) / place if a * b >= 0 else Fraction(9)
+        for a, b, place in zip(values, shown, places, strict=True)
+    ]
     if all(-slack / 2 <= error < 2 - slack for error in errors):
-        is_short = all(abs(a / p * 100 - round(a / p * 100)) < slack - 1 for a, p in zip(values, places, strict=True))
+        is_short = all(
+            abs(a / p * 100 - round(a / p * 100)) < slack - 1
+            for a, p in zip(values, places, strict=True)
+        )
         if is_approximate or not is_short:
             return Outcome(Status.TESTED, "it agrees to the digits shown")
         return undecided(r"the value is rounded; write \approx if that is meant")
@@ -81,7 +102,9 @@ def judge_rounded(differing: Outcome, left: Node, right: Node, is_approximate: b
         return undecided("the last digit is off, which may come from rounding earlier")
     if len(shown) == 1:
         decimals = max(len(str(places[0].denominator)) - 1, 2 if is_approximate else 4)
-        differing.correction = f"{float(values[0]):.{decimals}f}" if 1e-3 < abs(values[0]) < 1e15 else None
+        differing.correction = (
+            f"{float(values[0]):.{decimals}f}" if 1e-3 < abs(values[0]) < 1e15 else None
+        )
     return differing
 
 
@@ -92,8 +115,15 @@ def _centres(left: Term, right: Term) -> Iterator[tuple[Term, Term]]:
         if variable.value in _SMALL or len(symbols) == 1:
             yield variable, ZERO if variable.is_scalar else filled(ZERO, variable.shape)
         for other in symbols:
-            is_centre = (other.value == variable.value and other.args == (ZERO,)) or other.value == "a"
-            if is_centre and not variable.args and other != variable and other.shape == variable.shape:
+            is_centre = (
+                other.value == variable.value and other.args == (ZERO,)
+            ) or other.value == "a"
+            if (
+                is_centre
+                and not variable.args
+                and other != variable
+                and other.shape == variable.shape
+            ):
                 yield variable, other
 
 
@@ -105,7 +135,18 @@ def judge_expansion(left: Term, right: Term, assumptions: Assumptions) -> Outcom
         line = terms.add(centre, terms.scale(t, terms.subtract(variable, centre)))
         if variable.args:
             continue
-        sides = [side.replace(lambda term: line if term == variable else term if term.op == "derivative" and term.args[1] == variable else None) for side in (left, right)]  # noqa: B023
+        sides = [
+            side.replace(
+                lambda term: (
+                    line
+                    if term == variable
+                    else term
+                    if term.op == "derivative" and term.args[1] == variable
+                    else None
+                )
+            )
+            for side in (left, right)
+        ]  # noqa: B023
         degrees = [polynomial_degree(side, frozenset({t.value})) for side in sides]
         degree = min((d for d in degrees if d), default=0)
         for _ in range(degree + 1 if 0 < degree <= HIGHEST_ORDER else 0):
@@ -115,5 +156,11 @@ def judge_expansion(left: Term, right: Term, assumptions: Assumptions) -> Outcom
             sides = [Term("derivative", (side, t), shape=side.shape) for side in sides]
         else:
             if 0 < degree <= HIGHEST_ORDER:
-                return Outcome(Status.TESTED, f"it is the Taylor polynomial of degree {degree} in {variable.value}")
-    return undecided("an approximation is judged only between numbers, or as a Taylor polynomial", "approximation")
+                return Outcome(
+                    Status.TESTED,
+                    f"it is the Taylor polynomial of degree {degree} in {variable.value}",
+                )
+    return undecided(
+        "an approximation is judged only between numbers, or as a Taylor polynomial",
+        "approximation",
+    )

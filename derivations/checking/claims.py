@@ -21,8 +21,27 @@ from derivations.reading.syntax import NONE, Node, is_letter
 from derivations.reading.tokens import Tokens, Unreadable
 from derivations.reading.vocabulary import COMPARISONS
 
-USUAL_UNKNOWNS = (r"\theta", r"\mu", r"\lambda", "w", r"\beta", r"\alpha", "p", r"\phi", r"\sigma", "x")
-_CONSTANTS = ("C", "c", "K", r"\mathrm{const}", r"\mathrm{constant}", r"\mathrm{Const}", r"\mathrm{cst}")
+USUAL_UNKNOWNS = (
+    r"\theta",
+    r"\mu",
+    r"\lambda",
+    "w",
+    r"\beta",
+    r"\alpha",
+    "p",
+    r"\phi",
+    r"\sigma",
+    "x",
+)
+_CONSTANTS = (
+    "C",
+    "c",
+    "K",
+    r"\mathrm{const}",
+    r"\mathrm{constant}",
+    r"\mathrm{Const}",
+    r"\mathrm{cst}",
+)
 
 
 @dataclass(frozen=True)
@@ -49,9 +68,14 @@ class Link:
     others: tuple[Tokens, ...] = ()
     """Further values of a solution, as in x = 0 or x = 1."""
 
+    onward: tuple[tuple[str, Tokens], ...] = ()
+    """The rest of a double inequality, which is one condition."""
+
     def pose(self, reading: Meaning) -> Problem:
         left, right = reading.tree(self.left), reading.tree(self.right)
-        if self.sign == "=" and all(n.bare.kind == "big" and n.bare.text.startswith("arg") for n in (left, right)):
+        if self.sign == "=" and all(
+            n.bare.kind == "big" and n.bare.text.startswith("arg") for n in (left, right)
+        ):
             return _same_optimum(reading, left.bare, right.bare)
         if "einstein" in reading.scope.topics and reading.ask("repeated indices", "as summed"):
             left, right = binders.summed_over_repeats(left), binders.summed_over_repeats(right)
@@ -71,33 +95,64 @@ class Link:
             reading.upper_sign = True
             if lower[0] == a:
                 raise Unreadable("it stands for two values", self.right)
-            a, b = (Term("matrix", pair, shape=(terms.number(2), ONE)) for pair in zip((a, b), lower, strict=True))
+            a, b = (
+                Term("matrix", pair, shape=(terms.number(2), ONE))
+                for pair in zip((a, b), lower, strict=True)
+            )
         if self.sign not in ("=", r"\approx"):
-            return Problem(a, b, lambda known: judge_inequality(a, COMPARISONS[self.sign], b, known))
+            return Problem(
+                a, b, lambda known: judge_inequality(a, COMPARISONS[self.sign], b, known)
+            )
 
         def judge(known: Assumptions) -> Outcome:
             outcome, is_approximate = judge_equal(a, b, known), self.sign != "="
             if outcome.is_false and outcome.search and outcome.search.is_closed:
                 return approximation.judge_rounded(outcome, left, right, is_approximate)
-            return approximation.judge_expansion(a, b, known) if is_approximate and not outcome.holds else outcome
+            return (
+                approximation.judge_expansion(a, b, known)
+                if is_approximate and not outcome.holds
+                else outcome
+            )
 
         return Problem(a, b, judge, (a, b))
 
     def node(self, reading: Meaning) -> Node:
         left = reading.tree(self.left)
-        options = [Node("relation", COMPARISONS[self.sign], (left, reading.tree(r)), tokens=self.left) for r in (self.right, *self.others)]
-        return options[0] if len(options) == 1 else Node("any", args=tuple(options))
+        options = [
+            Node("relation", COMPARISONS[self.sign], (left, reading.tree(r)), tokens=self.left)
+            for r in (self.right, *self.others)
+        ]
+        for sign, tokens in self.onward:
+            options.append(
+                Node(
+                    "relation",
+                    COMPARISONS[sign],
+                    (options[-1].args[1], reading.tree(tokens)),
+                    tokens=tokens,
+                )
+            )
+        return (
+            options[0]
+            if len(options) == 1
+            else Node("all" if self.onward else "any", args=tuple(options))
+        )
 
     def _stated_variables(self, reading: Meaning, a: Term, b: Term) -> list[Term]:
         """From the arguments at the head of the chain, as in p(θ | D), or from the prose."""
         stated: Sequence[Node] = reading.scope.variables
         try:
-            call = next((n for n in reading.tree(self.head or self.left).walk() if n.kind == "call"), None)
+            call = next(
+                (n for n in reading.tree(self.head or self.left).walk() if n.kind == "call"), None
+            )
         except Unreadable:
             call = None
         if call and (self.head or not stated):
             stated = call.args[1 : call.text.find("|") + 2 if "|" in call.text else None]
-            is_likelihood = "|" in call.text and reading.scope.variables and not set(stated) & set(reading.scope.variables)
+            is_likelihood = (
+                "|" in call.text
+                and reading.scope.variables
+                and not set(stated) & set(reading.scope.variables)
+            )
             stated = reading.scope.variables if is_likelihood else stated
         texts = {part.text for node in stated for part in node.walk() if part.kind == "name"}
         return _variables([s for s in terms.free_symbols(a, b) if s.value in texts])
@@ -105,21 +160,39 @@ class Link:
     def _varying(self, reading: Meaning, a: Term, b: Term) -> Problem:
         stated = self._stated_variables(reading, a, b)
         if self.sign == "=":
-            return Problem(a, b, lambda known: variation.judge_shifted(a, b, stated, known), has_constant=True)
+            return Problem(
+                a, b, lambda known: variation.judge_shifted(a, b, stated, known), has_constant=True
+            )
 
         def judge(known: Assumptions) -> Outcome:
-            free = _variables([s for s in terms.free_symbols(b) if not known.domain(terms.family(s)).integer or len(b.names) == 1])
+            free = _variables(
+                [
+                    s
+                    for s in terms.free_symbols(b)
+                    if not known.domain(terms.family(s)).integer or len(b.names) == 1
+                ]
+            )
             outcome = variation.judge_proportional(a, b, stated or free, known)
             is_log = any(token.text == "log" for token in self.head[:2])
-            if outcome.is_false and is_log and variation.judge_shifted(a, b, stated or free, known).holds:
-                return undecided("the sides differ by an added constant, not by a factor; write + const")
+            if (
+                outcome.is_false
+                and is_log
+                and variation.judge_shifted(a, b, stated or free, known).holds
+            ):
+                return undecided(
+                    "the sides differ by an added constant, not by a factor; write + const"
+                )
             if stated or not outcome.is_false:
                 return outcome
             for variable in sorted(free, key=lambda s: (*USUAL_UNKNOWNS, s.value).index(s.value)):
                 if (alone := variation.judge_proportional(a, b, [variable], known)).holds:
-                    if variable.value == next((name for name in USUAL_UNKNOWNS if name in b.names), None):
+                    if variable.value == next(
+                        (name for name in USUAL_UNKNOWNS if name in b.names), None
+                    ):
                         return alone
-                    return undecided(f'it holds as a function of {variable.value} only; say "as a function of ..."')
+                    return undecided(
+                        f'it holds as a function of {variable.value} only; say "as a function of ..."'
+                    )
             return outcome
 
         return Problem(a, b, judge)
@@ -136,42 +209,75 @@ def _variables(symbols: list[Term]) -> list[Term]:
 
 def _without_constant(reading: Meaning, node: Node) -> Node:
     last = node.args[-1] if node.kind == "add" else NONE
-    if last.kind == "name" and last.text.partition("_")[0] in _CONSTANTS and not reading.scope.defined(last):
+    if (
+        last.kind == "name"
+        and last.text.partition("_")[0] in _CONSTANTS
+        and not reading.scope.defined(last)
+    ):
         is_marked = last.text.startswith("\\") or last.text[0] == "C" or reading.scope.integrated
-        if is_marked and sum(part == last for part in node.walk()) == 1 and (last.text, False, "") not in reading.scope.ranks:
+        if (
+            is_marked
+            and sum(part == last for part in node.walk()) == 1
+            and (last.text, False, "") not in reading.scope.ranks
+        ):
             return replace(node, args=node.args[:-1])
     return node
 
 
 def _sides(reading: Meaning, left: Node, right: Node) -> tuple[Term, Term]:
     a, b = reading(left), reading(right)
-    if a.is_scalar != b.is_scalar and terms.ZERO not in (a, b) and reading.ask("an array", "the other side", "last"):
+    if (
+        a.is_scalar != b.is_scalar
+        and terms.ZERO not in (a, b)
+        and reading.ask("an array", "the other side", "last")
+    ):
         arithmetic.alike(reading, (left, right), [a, b])
-    is_gradient = any(part.kind in ("derivative", "list") for side in (left, right) for part in side.walk())
-    if is_gradient and ONE in a.shape and ONE in b.shape and (a.shape[0] == ONE) != (b.shape[0] == ONE):
+    is_gradient = any(
+        part.kind in ("derivative", "list") for side in (left, right) for part in side.walk()
+    )
+    if (
+        is_gradient
+        and ONE in a.shape
+        and ONE in b.shape
+        and (a.shape[0] == ONE) != (b.shape[0] == ONE)
+    ):
         b = terms.transpose(b)
-    a, b = reading.dimensions.conform([a, b], "the left side is {} but the right side is {}", right.tokens)
+    a, b = reading.dimensions.conform(
+        [a, b], "the left side is {} but the right side is {}", right.tokens
+    )
     return a, b
 
 
 def _same_optimum(reading: Meaning, left: Node, right: Node) -> Problem:
     stated = [side.args[1] for side in (left, right) if side.args[1] != NONE]
-    if len(set(stated)) > 1 or left.args[4] != right.args[4] and NONE not in (left.args[4], right.args[4]):
+    if (
+        len(set(stated)) > 1
+        or left.args[4] != right.args[4]
+        and NONE not in (left.args[4], right.args[4])
+    ):
         raise Unreadable("the two sides range over different variables", right.tokens)
     letters = {part.text: part for part in right.walk() if is_letter(part)}
-    variable = next(iter(stated), None) or next((letters[name] for name in USUAL_UNKNOWNS if name in letters), None)
+    variable = next(iter(stated), None) or next(
+        (letters[name] for name in USUAL_UNKNOWNS if name in letters), None
+    )
     if variable is None:
         raise Unreadable("this argmax does not name its variable", right.tokens)
-    (first, variables), (second, _) = (binders.objective(reading, side, variable) for side in (left, right))
+    (first, variables), (second, _) = (
+        binders.objective(reading, side, variable) for side in (left, right)
+    )
     restrictions = [reading(side.args[4]) for side in (left, right) if side.args[4] != NONE]
     if not all(v.value in first.names for v in variables):
         reading.doubt("nothing in the objective is defined in terms of its variable")
     if not all(v.value in first.names | second.names for v in variables):
-        raise Unreadable("nothing in the objective is defined in terms of its variable", left.tokens)
+        raise Unreadable(
+            "nothing in the objective is defined in terms of its variable", left.tokens
+        )
 
     def judge(known: Assumptions) -> Outcome:
         parts = (part for r in restrictions for part in (r.args if r.op == "all" else (r,)))
-        return variation.judge_same_optimum(first, second, variables, known.given(*map(Condition, parts)))
+        return variation.judge_same_optimum(
+            first, second, variables, known.given(*map(Condition, parts))
+        )
 
     return Problem(first, second, judge)
 
@@ -194,22 +300,47 @@ class Implication:
 
     def pose(self, reading: Meaning) -> Problem:
         given, wanted = self.premise.node(reading), self.conclusion.node(reading)
-        subject = next((n for n in reading.tree(self.conclusion.left).walk() if n.kind == "name"), NONE)
-        hats = {n.text for n in wanted.walk() if n.kind == "name" and names.estimated(n.text) != n.text}
+        subject = next(
+            (n for n in reading.tree(self.conclusion.left).walk() if n.kind == "name"), NONE
+        )
+        hats = {
+            n.text for n in wanted.walk() if n.kind == "name" and names.estimated(n.text) != n.text
+        }
         written = {n.text for n in given.walk()}
         reading.unhatted = frozenset(
-            text for text in hats - written if text == subject.text or not reading.scope.defined(Node("name", text)) or names.estimated(text) in written
+            text
+            for text in hats - written
+            if text == subject.text
+            or not reading.scope.defined(Node("name", text))
+            or names.estimated(text) in written
         )
         premise, conclusion = reading(given), reading(wanted)
-        shared = [s for s in terms.free_symbols(conclusion) if s.value in premise.names and not is_unknown(s)]
+        if any(name in premise.names - conclusion.names for name, _ in reading.found.indices):
+            reading.doubt("the line before may be meant for every value of its index")
+        shared = [
+            s
+            for s in terms.free_symbols(conclusion)
+            if s.value in premise.names and not is_unknown(s)
+        ]
         is_solved = reading.tree(self.conclusion.left).kind in ("name", "power")
-        preferred = [*([names.estimated(subject.text), subject.text] if is_solved else []), *([self.unknown.text] if self.unknown else []), *USUAL_UNKNOWNS]
+        preferred = [
+            *([names.estimated(subject.text), subject.text] if is_solved else []),
+            *([self.unknown.text] if self.unknown else []),
+            *USUAL_UNKNOWNS,
+        ]
         if premise.op == "relation" and not premise.args[0].is_scalar and not is_solved:
             shared = [s for s in shared if s.shape == premise.args[0].shape]
         chosen = next((s for name in preferred for s in shared if s.value == name), None)
+        if premise.op == "relation" and not premise.args[0].is_scalar:
+            chosen = chosen or next(iter(shared), None)
         unknowns = (terms.family(chosen),) if chosen else ()
         sides = (conclusion.args[0], conclusion.args[1]) if conclusion.value == "=" else None
-        return Problem(premise, conclusion, partial(judge_consequence, premise, conclusion, self.both_ways, unknowns), sides)
+        return Problem(
+            premise,
+            conclusion,
+            partial(judge_consequence, premise, conclusion, self.both_ways, unknowns),
+            sides,
+        )
 
 
 Claim = Link | Implication

@@ -22,13 +22,17 @@ def _is_equation(term: Term) -> bool:
     return term.op == "relation" and term.value == "="
 
 
-def _search(premise: Term, conclusion: Term, unknowns: tuple[Family, ...], assumptions: Assumptions) -> Search:
+def _search(
+    premise: Term, conclusion: Term, unknowns: tuple[Family, ...], assumptions: Assumptions
+) -> Search:
     sides = conclusion.args if _is_equation(conclusion) else (indicator(conclusion), ONE)
     known = assumptions.given(Condition(premise, unknowns=unknowns))
     return Search(sides[0], sides[1], known, generic=True, most=MOST_POINTS)
 
 
-def _near_boundaries(search: Search, inequalities: list[Term], assumptions: Assumptions) -> Iterator[Point]:
+def _near_boundaries(
+    search: Search, inequalities: list[Term], assumptions: Assumptions
+) -> Iterator[Point]:
     """Two inequalities that nearly agree differ only close to where one of them turns."""
     for inequality in inequalities:
         edge = Term("relation", inequality.args, "=")
@@ -40,21 +44,32 @@ def _near_boundaries(search: Search, inequalities: list[Term], assumptions: Assu
                     value = found.point.values[key].limit_denominator(10**9) + nudge
                     with suppress(Undefined):
                         if found.point.domain(key).admits(value):
-                            yield replace(found.point.changed({key: value}), assumptions=search.assumptions, solved=())
+                            yield replace(
+                                found.point.changed({key: value}),
+                                assumptions=search.assumptions,
+                                solved=(),
+                            )
 
 
-def judge_implies(premise: Term, conclusion: Term, unknowns: tuple[Family, ...], assumptions: Assumptions) -> Outcome:
+def judge_implies(
+    premise: Term, conclusion: Term, unknowns: tuple[Family, ...], assumptions: Assumptions
+) -> Outcome:
     failure = Outcome(Status.FALSE, "this does not follow from the line before", "does-not-follow")
-    failure.wording = "{left} holds but {right} " + ("reads {a} = {b}" if _is_equation(conclusion) else "does not")
+    failure.wording = "{left} holds but {right} " + (
+        "reads {a} = {b}" if _is_equation(conclusion) else "does not"
+    )
     # After a slip the equation may have no root in the unknown's domain; the algebra still counts.
     relaxed = replace(assumptions, domains=assumptions.domains | dict.fromkeys(unknowns, REAL))
     for known, solved_for in ((assumptions, unknowns), (relaxed, unknowns), (assumptions, ())):
         search = _search(premise, conclusion, solved_for, known)
-        outcome = weigh(search, partial(prove_implies, known, premise, conclusion, unknowns), failure, TESTS)
+        outcome = weigh(
+            search, partial(prove_implies, known, premise, conclusion, unknowns), failure, TESTS
+        )
         if outcome.status is not Status.UNDECIDED or search.passed or not unknowns:
             break
-    inequalities = [t for t in (premise, conclusion) if t.op == "relation" and "<" in t.value]
-    if outcome.status is Status.TESTED and premise in inequalities:
+    parts = [part for t in (premise, conclusion) for part in (t.args if t.op == "all" else (t,))]
+    inequalities = [t for t in parts if t.op == "relation" and "<" in t.value]
+    if outcome.status is Status.TESTED and parts[0] in inequalities:
         if witness := search.run(10**3, _near_boundaries(search, inequalities, assumptions)):
             failure.witness, failure.search = witness, search
             return failure
@@ -62,27 +77,49 @@ def judge_implies(premise: Term, conclusion: Term, unknowns: tuple[Family, ...],
 
 
 def judge_consequence(
-    premise: Term, conclusion: Term, both_ways: bool, unknowns: tuple[Family, ...], assumptions: Assumptions
+    premise: Term,
+    conclusion: Term,
+    both_ways: bool,
+    unknowns: tuple[Family, ...],
+    assumptions: Assumptions,
 ) -> Outcome:
     forward = judge_implies(premise, conclusion, unknowns, assumptions)
     may_lose_roots = _is_equation(premise) and bool(unknowns)
-    if not (both_ways and forward.holds or forward.is_false and _is_equation(conclusion) and may_lose_roots):
+    if not (
+        both_ways
+        and forward.holds
+        or forward.is_false
+        and _is_equation(conclusion)
+        and may_lose_roots
+    ):
         return forward
     options = conclusion.args if conclusion.op == "any" else (conclusion,)
     backward = [judge_implies(option, premise, unknowns, assumptions) for option in options]
     if forward.is_false:
         if backward[0].holds:
-            forward.code, forward.reason = "lost-root", "this is one solution of the line before, but there is another"
+            forward.code, forward.reason = (
+                "lost-root",
+                "this is one solution of the line before, but there is another",
+            )
         return forward
-    weakest = max([forward, *backward], key=lambda outcome: (outcome.is_false, outcome.status.value))
+    weakest = max(
+        [forward, *backward], key=lambda outcome: (outcome.is_false, outcome.status.value)
+    )
     if weakest.is_false:
-        weakest.reason = "the line before does not follow from this one, so the two are not equivalent"
+        weakest.reason = (
+            "the line before does not follow from this one, so the two are not equivalent"
+        )
         weakest.wording = "{right} holds but {left} does not"
     return weakest
 
 
 def is_solvable(failed: Search) -> bool:
     """Whether two sides that differ in general are equal somewhere."""
+    ties = Search(
+        failed.left, failed.right, failed.assumptions, lambda found: not found.differs, most=27
+    )
+    if ties.run(27):
+        return True
     equation = Term("relation", (failed.left, failed.right), "=")
     search = _search(equation, equation, (), failed.assumptions)
     search.run(1)

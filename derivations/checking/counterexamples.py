@@ -28,7 +28,9 @@ def _value_text(value: Value, digits: int) -> str:
     mp = context()
     if isinstance(value, mp.matrix):
         rows = [[_value_text(x, digits) for x in row] for row in value.tolist()]
-        return _grouped([row[0] for row in rows] if value.cols == 1 else [_grouped(row) for row in rows])
+        return _grouped(
+            [row[0] for row in rows] if value.cols == 1 else [_grouped(row) for row in rows]
+        )
     if not mp.isfinite(value) or (value and abs(mp.mag(value)) > 1000):
         return mp.nstr(value, digits).replace("+inf", "∞").replace("inf", "∞")
     return _fraction_text(exact(value), digits)
@@ -42,7 +44,10 @@ def _table(entries: list[tuple[tuple[int, ...], str]]) -> str | None:
     """The entries as nested tuples, if they count up from 1 without a gap."""
     if not entries[0][0]:
         return entries[0][1]
-    rows = [(i, [(index[1:], text) for index, text in row]) for i, row in groupby(entries, lambda e: e[0][0])]
+    rows = [
+        (i, [(index[1:], text) for index, text in row])
+        for i, row in groupby(entries, lambda e: e[0][0])
+    ]
     texts = [_table(row) for _, row in rows]
     if [i for i, _ in rows] != list(range(1, len(rows) + 1)) or None in texts:
         return None
@@ -54,7 +59,9 @@ def _values(found: Comparison) -> list[tuple[str, str]]:
     for name, indices in (*found.used, *found.point.solved):
         families.setdefault((name, len(indices)), {})[indices] = None
     values = []
-    for (name, arity), used in sorted(families.items(), key=lambda item: not point.assumptions.domain(item[0]).is_size):
+    for (name, arity), used in sorted(
+        families.items(), key=lambda item: not point.assumptions.domain(item[0]).is_size
+    ):
         if name.startswith(UNKNOWN):
             continue
         if arity == 2 and name in point.assumptions.structure:
@@ -64,7 +71,10 @@ def _values(found: Comparison) -> list[tuple[str, str]]:
         if (len(entries) > 1 or not arity) and (table := _table(entries)):
             values.append((name, table))
         else:
-            values += [(f"{name}_{{{','.join(map(str, i))}}}" if len(i) > 1 else f"{name}_{i[0]}", text) for i, text in entries]
+            values += [
+                (f"{name}_{{{','.join(map(str, i))}}}" if len(i) > 1 else f"{name}_{i[0]}", text)
+                for i, text in entries
+            ]
     return values
 
 
@@ -82,4 +92,6 @@ def counterexample(outcome: Outcome, left: str, right: str) -> Counterexample | 
             if a != b or not found.differs:
                 break
     where = f"at {', '.join(f'{name} = {value}' for name, value in values)}, " if values else ""
-    return Counterexample(tuple(values), a, b, where + outcome.wording.format(left=left, right=right, a=a, b=b))
+    return Counterexample(
+        tuple(values), a, b, where + outcome.wording.format(left=left, right=right, a=a, b=b)
+    )

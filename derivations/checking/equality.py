@@ -9,20 +9,25 @@ from derivations.checking.outcomes import Outcome, Status, undecided
 from derivations.checking.sampling import Search
 from derivations.reading.tokens import Unreadable
 
-CROSS_CHECKS, FEWEST_TESTS, TESTS, TESTS_WITH_KINKS = 3, 8, 27, 90
+CROSS_CHECKS, TESTS, TESTS_WITH_KINKS = 3, 27, 90
 PROOF = "shown for all sizes and values"
 
 
-def weigh(search: Search, prove: Callable[[], bool], failure: Outcome, tests: int | None = None) -> Outcome:
+def weigh(
+    search: Search, prove: Callable[[], bool], failure: Outcome, tests: int | None = None
+) -> Outcome:
     """`failure` is what to report if a point is found at which the claim fails."""
-    is_proved = False
+    is_proved, wanted = False, 1
     if (witness := search.run(1)) is None and search.passed:
         is_proved = prove()
-        is_slow = search.is_rough or any(INFINITY in side.walk() for side in (search.left, search.right))
+        is_slow = search.is_rough or any(
+            INFINITY in side.walk() for side in (search.left, search.right)
+        )
         usual = TESTS_WITH_KINKS if has_kinks(search.left) or has_kinks(search.right) else TESTS
-        wanted = (2 if is_proved else 6) if is_slow else CROSS_CHECKS if is_proved else tests or usual
+        wanted = (
+            (2 if is_proved else 6) if is_slow else CROSS_CHECKS if is_proved else tests or usual
+        )
         witness = search.run(wanted)
-        fewest = 1 if search.is_closed else 3 if is_slow else FEWEST_TESTS
     if witness and is_proved:
         return undecided("it holds in general, but not at some special point")
     if witness:
@@ -30,7 +35,7 @@ def weigh(search: Search, prove: Callable[[], bool], failure: Outcome, tests: in
         return failure
     if is_proved:
         return Outcome(Status.PROVED, PROOF, search=search)
-    if not search.passed or len(search.passed) < fewest:
+    if len(search.passed) < min(search.fewest, wanted):
         return undecided(search.why_not)
     where = "to many digits" if search.is_closed else f"at {len(search.passed)} points"
     return Outcome(Status.TESTED, f"no proof was found; it holds {where}", search=search)
@@ -38,7 +43,9 @@ def weigh(search: Search, prove: Callable[[], bool], failure: Outcome, tests: in
 
 def judge_equal(left: Term, right: Term, assumptions: Assumptions) -> Outcome:
     failure = Outcome(Status.FALSE, "the two sides differ", "step-differs")
-    return weigh(Search(left, right, assumptions), lambda: prove_equal(assumptions, left, right), failure)
+    return weigh(
+        Search(left, right, assumptions), lambda: prove_equal(assumptions, left, right), failure
+    )
 
 
 def is_indefinite(term: Term) -> bool:
@@ -47,7 +54,12 @@ def is_indefinite(term: Term) -> bool:
 
 def differentiated(left: Term, right: Term) -> tuple[Term, Term]:
     """Antiderivatives are equal, up to their constant, when their derivatives are."""
-    variables = {n.args[1] for side in (left, right) for n in side.walk() if n.op == "integral" and len(n.args) == 2}
+    variables = {
+        n.args[1]
+        for side in (left, right)
+        for n in side.walk()
+        if n.op == "integral" and len(n.args) == 2
+    }
     if len(variables) != 1 or (variable := variables.pop()).op != "symbol":
         raise Unreadable("a change of the variable of integration is not read")
 
@@ -61,6 +73,8 @@ def differentiated(left: Term, right: Term) -> tuple[Term, Term]:
         varying = [arg for arg in term.args if variable.value in arg.names]
         if term.op != "mul" or len(varying) != 1:
             raise Unreadable("an integral with no limits can only be added or scaled")
-        return scale(Term("mul", tuple(arg for arg in term.args if arg is not varying[0])), slope(varying[0]))
+        return scale(
+            Term("mul", tuple(arg for arg in term.args if arg is not varying[0])), slope(varying[0])
+        )
 
     return slope(left), slope(right)

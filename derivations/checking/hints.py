@@ -24,7 +24,16 @@ from derivations.reading.vocabulary import OPERATORS
 
 HINT_WORK = 150_000
 MOST_GUESSES = 120
-_OPPOSITE = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le", "+": "-", "-": "+", "argmax": "argmin", "argmin": "argmax"}
+_OPPOSITE = {
+    "<": ">",
+    ">": "<",
+    r"\le": r"\ge",
+    r"\ge": r"\le",
+    "+": "-",
+    "-": "+",
+    "argmax": "argmin",
+    "argmin": "argmax",
+}
 Guess = tuple[str, Tokens]
 
 
@@ -32,7 +41,12 @@ def _terms(tokens: Tokens) -> list[Tokens]:
     cuts, bars = [0], 0
     for position, token in top_level(tokens):
         bars ^= {"|": 1, r"\|": 2}.get(token.text, 0)
-        if position and token.text in ("+", "-") and not bars and tokens[position - 1].text not in (*OPERATORS, "^", "_"):
+        if (
+            position
+            and token.text in ("+", "-")
+            and not bars
+            and tokens[position - 1].text not in (*OPERATORS, "^", "_")
+        ):
             cuts.append(position)
     return [tokens[a:b] for a, b in zip(cuts, [*cuts[1:], len(tokens)], strict=True)]
 
@@ -42,28 +56,48 @@ def _signed(term: Tokens) -> tuple[Tokens, Tokens]:
 
 
 def _negated(tokens: Tokens) -> Tokens:
-    flipped = [(*cleaned("+" if sign and sign[0].text == "-" else "-"), *body) for sign, body in map(_signed, _terms(tokens))]
+    flipped = [
+        (*cleaned("+" if sign and sign[0].text == "-" else "-"), *body)
+        for sign, body in map(_signed, _terms(tokens))
+    ]
     flipped.sort(key=lambda term: len(flipped) == 2 and term[0].text == "-")
-    joined = tuple(token._replace(spaced=True) if k < 2 and n else token for n, term in enumerate(flipped) for k, token in enumerate(term))
+    joined = tuple(
+        token._replace(spaced=True) if k < 2 and n else token
+        for n, term in enumerate(flipped)
+        for k, token in enumerate(term)
+    )
     return joined[1:] if joined[0].text == "+" else joined
 
 
 def _scaled(tokens: Tokens, factor: str) -> Tokens:
-    sign, body = _signed(tokens) if len(_terms(tokens)) == 1 else ((), (*cleaned("("), *tokens, *cleaned(")")))
-    return (*sign, *cleaned(factor + (r" \cdot" if body[0].kind == "digit" else "")), body[0]._replace(spaced=True), *body[1:])
+    sign, body = (
+        _signed(tokens)
+        if len(_terms(tokens)) == 1
+        else ((), (*cleaned("("), *tokens, *cleaned(")")))
+    )
+    return (
+        *sign,
+        *cleaned(factor + (r" \cdot" if body[0].kind == "digit" else "")),
+        body[0]._replace(spaced=True),
+        *body[1:],
+    )
 
 
 def _factors(outcome: Outcome) -> Iterator[tuple[str, str]]:
     """Each factor in words and in LaTeX."""
     yield from (("2", "2"), ("1/2", r"\frac{1}{2}"))
-    found = outcome.reading.found if outcome.reading else None
-    for name, _ in sorted(found.sizes)[:3] if found else ():
+    for name, _ in sorted(outcome.found.sizes)[:3]:
         yield from ((name, name), (f"1/{name}", rf"\frac{{1}}{{{name}}}"))
     with suppress(Undefined, ZeroDivisionError, AttributeError):
         assert outcome.witness
         ratio = (exact(outcome.witness.left) / exact(outcome.witness.right)).limit_denominator(100)
         if ratio not in (0, 1, -1, 2, Fraction(1, 2)) and abs(ratio) < 1000:
-            yield str(ratio), str(ratio) if ratio.denominator == 1 else rf"\frac{{{ratio.numerator}}}{{{ratio.denominator}}}"
+            yield (
+                str(ratio),
+                str(ratio)
+                if ratio.denominator == 1
+                else rf"\frac{{{ratio.numerator}}}{{{ratio.denominator}}}",
+            )
 
 
 def _guesses(right: Tokens, outcome: Outcome) -> Iterator[Guess]:
@@ -75,29 +109,54 @@ def _guesses(right: Tokens, outcome: Outcome) -> Iterator[Guess]:
     factors = list(_factors(outcome)) if outcome.witness else []
     for words, factor in factors:
         yield f"a factor of {words} is missing", _scaled(right, factor)
-    arrays = outcome.reading.arrays if outcome.reading else {}
+    arrays = outcome.reading.arrays
     transposed = cleaned("^T")
     if arrays:
-        yield "a transpose is missing", (*right, *transposed) if len(right) == 1 else (*cleaned("("), *right, *cleaned(")"), *transposed)
+        yield (
+            "a transpose is missing",
+            (*right, *transposed)
+            if len(right) == 1
+            else (*cleaned("("), *right, *cleaned(")"), *transposed),
+        )
     for k, token in enumerate(right):
         if token.text in arrays and token.kind == "letter":
             following = [t.text for t in right[k + 1 : k + 5]]
-            width = next((len(mark) for t in ("T", r"\top") for mark in (["^", t], ["^", "{", t, "}"]) if following[: len(mark)] == mark), 0)
+            width = next(
+                (
+                    len(mark)
+                    for t in ("T", r"\top")
+                    for mark in (["^", t], ["^", "{", t, "}"])
+                    if following[: len(mark)] == mark
+                ),
+                0,
+            )
             edit = "has a transpose too many" if width else "is missing a transpose"
-            yield f"{token.text} {edit}", (*right[: k + 1], *(() if width else transposed), *right[k + 1 + width :])
+            yield (
+                f"{token.text} {edit}",
+                (*right[: k + 1], *(() if width else transposed), *right[k + 1 + width :]),
+            )
     parts = _terms(right)
     for k, part in enumerate(parts if len(parts) > 1 else ()):
         before, after = sum(parts[:k], ()), sum(parts[k + 1 :], ())
         term = f"the term {latex(_signed(part)[1])}"
         flipped = _negated(part)
-        yield f"{term} has the wrong sign", (*before, *(cleaned(" +") if k and flipped[0].text != "-" else ()), *flipped, *after)
+        yield (
+            f"{term} has the wrong sign",
+            (*before, *(cleaned(" +") if k and flipped[0].text != "-" else ()), *flipped, *after),
+        )
         yield f"{term} does not belong", (*before, *after)
         for words, factor in factors:
-            yield f"{term} is missing a factor of {words}", (*before, *_scaled(part, factor), *after)
+            yield (
+                f"{term} is missing a factor of {words}",
+                (*before, *_scaled(part, factor), *after),
+            )
     for k, token in enumerate(right):
         if token.text in ("+", "-") and k:
-            yield f"the {token.text} before {latex(right[k + 1 : k + 4])}… should be {_OPPOSITE[token.text]}", (*right[:k], token._replace(text=_OPPOSITE[token.text]), *right[k + 1 :])
-    for name in outcome.reading.found.symbols.values() if outcome.reading and outcome.witness else ():
+            yield (
+                f"the {token.text} before {latex(right[k + 1 : k + 4])}… should be {_OPPOSITE[token.text]}",
+                (*right[:k], token._replace(text=_OPPOSITE[token.text]), *right[k + 1 :]),
+            )
+    for name in outcome.found.symbols.values() if outcome.witness else ():
         if name.tokens and not name.args and not name.bold and name.text not in arrays:
             yield f"a factor of {name.text} is missing", _scaled(right, name.text)
             other = name.text.swapcase()
@@ -121,20 +180,30 @@ def _restrict(families: list[Family], known: Assumptions) -> Assumptions:
 
 def missing_assumption(outcome: Outcome, kinds: tuple[str, ...]) -> str | None:
     """An assumption of one of these kinds ("symmetric", "positive", "label") under which it holds."""
-    if not (outcome.trial and outcome.reading and outcome.search):
+    if not outcome.search:
         return None
     known, options = outcome.search.assumptions, []
-    symbols = outcome.reading.found.symbols
+    symbols = outcome.found.symbols
     real = [f for f in symbols if known.domain(f).low is None and not known.domain(f).span]
     adjust: Callable[[Assumptions], Assumptions]
     for name, arity in real:
-        if "symmetric" in kinds and arity == 2 and name in outcome.reading.arrays and name not in known.structure:
+        if (
+            "symmetric" in kinds
+            and arity == 2
+            and name in outcome.reading.arrays
+            and name not in known.structure
+        ):
             options.append((f"{name} is symmetric", partial(_symmetric, name)))
         if "positive" in kinds:
             options.append((f"{name} > 0", partial(_restrict, [(name, arity)])))
         for values in ((-1, 1), (0, 1)) if "label" in kinds and name in ("y", "t") else ():
             domain = one_of(tuple(map(Fraction, values)))
-            options.append((rf"{name} \in \{{{values[0]}, 1\}}", partial(Assumptions.restricted, family=(name, arity), domain=domain)))
+            options.append(
+                (
+                    rf"{name} \in \{{{values[0]}, 1\}}",
+                    partial(Assumptions.restricted, family=(name, arity), domain=domain),
+                )
+            )
     if "positive" in kinds and len(real) > 1:
         options.append((", ".join(name for name, _ in real) + " > 0", partial(_restrict, real)))
     with suppress(OverBudget), allowance(HINT_WORK):
@@ -150,21 +219,32 @@ def _symmetric(name: str, known: Assumptions) -> Assumptions:
 
 def hint(outcome: Outcome) -> tuple[str | None, str | None]:
     """The hint, and LaTeX for the right-hand side that would follow."""
-    if (trial := outcome.trial) is None or outcome.correction:
-        return outcome.correction and f"the value is about {outcome.correction}", outcome.correction
+    if outcome.correction:
+        return f"the value is about {outcome.correction}", outcome.correction
+    trial = outcome.trial
     link: Link = trial.claim.conclusion if isinstance(trial.claim, Implication) else trial.claim
-    if outcome.code in ("step-differs", "inequality-fails") and (said := missing_assumption(outcome, ("symmetric", "positive"))):
+    if outcome.code in ("step-differs", "inequality-fails") and (
+        said := missing_assumption(outcome, ("symmetric", "positive"))
+    ):
         return f"it is true if {said}", None
     with suppress(OverBudget), allowance(HINT_WORK):
         if link.sign in _OPPOSITE and _with(trial, sign=_OPPOSITE[link.sign]).run().holds:
             return f"the inequality goes the other way: {_OPPOSITE[link.sign]}", None
         guesses = _guesses(link.right, outcome) if link.sign in ("=", r"\propto") else iter(())
         if outcome.code in ("ranking-differs", "not-proportional"):
-            guesses = islice(guesses, 1) if link.sign == "=" else (g for g in guesses if "should be" in g[0])
+            guesses = (
+                islice(guesses, 1)
+                if link.sign == "="
+                else (g for g in guesses if "should be" in g[0])
+            )
         if outcome.code == "lost-root":
             guesses = iter([("the negative root is lost", (Token(r"\pm", 0, 0), *link.right))])
         for said, right in islice(guesses, MOST_GUESSES):
             guess = _with(trial, right=right)
-            if right and (not outcome.witness or guess.could_hold_at(outcome.witness.point)) and guess.run().holds:
+            if (
+                right
+                and (not outcome.witness or guess.could_hold_at(outcome.witness.point))
+                and guess.run().holds
+            ):
                 return said, latex(right)
     return None, None

@@ -17,19 +17,35 @@ TESTS, CLIMBS, STEPS = 110, 3, 50
 
 def _slack(found: Comparison) -> float:
     mp = context()
-    pairs = zip(*(list(v) if isinstance(v, mp.matrix) else [v] for v in (found.left, found.right)), strict=True)
+    pairs = zip(
+        *(list(v) if isinstance(v, mp.matrix) else [v] for v in (found.left, found.right)),
+        strict=True,
+    )
     return min(float(abs(a - b) / (abs(a) + abs(b) + mp.mpf("0.01"))) for a, b in pairs)
 
 
 def _climb(search: Search) -> Comparison | None:
     chance = random.Random(0)
-    starts = [found for found in search.passed if found.differs and found.point.style not in ("large", "small")]
+    starts = [
+        found
+        for found in search.passed
+        if found.differs and found.point.style not in ("large", "small")
+    ]
     for best in sorted(starts, key=_slack)[:CLIMBS]:
-        keys = [k for k in best.used if not best.point.domain(k).integer and not best.point.is_definite(k)]
+        keys = [
+            k
+            for k in best.used
+            if not best.point.domain(k).integer and not best.point.is_definite(k)
+        ]
         for _ in range(STEPS if keys else 0):
-            key, reach = chance.choice(keys), Fraction(chance.randint(-99, 99), 10 ** chance.randint(2, 3))
+            key, reach = (
+                chance.choice(keys),
+                Fraction(chance.randint(-99, 99), 10 ** chance.randint(2, 3)),
+            )
             value = best.point.values[key] + reach
-            if best.point.domain(key).admits(value) and (found := search.at(best.point.changed({key: value}))):
+            if best.point.domain(key).admits(value) and (
+                found := search.at(best.point.changed({key: value}))
+            ):
                 if search.fails(found):
                     return found
                 best = min(best, found, key=_slack) if found.differs else best
@@ -42,14 +58,27 @@ def judge_inequality(left: Term, sign: str, right: Term, assumptions: Assumption
     wrong, is_strict = (1 if "<" in sign else -1), "=" not in sign
     small, large = (left, right) if "<" in sign else (right, left)
     search = Search(left, right, assumptions, lambda found: wrong in found.signs)
-    failure = Outcome(Status.FALSE, "the inequality fails", "inequality-fails", wording="{left} is {a} and {right} is {b}")
-    outcome = weigh(search, lambda: prove_less(assumptions, small, large, is_strict), failure, TESTS)
+    failure = Outcome(
+        Status.FALSE,
+        "the inequality fails",
+        "inequality-fails",
+        wording="{left} is {a} and {right} is {b}",
+    )
+    outcome = weigh(
+        search, lambda: prove_less(assumptions, small, large, is_strict), failure, TESTS
+    )
     if outcome.status is Status.TESTED and not search.is_rough and (witness := _climb(search)):
         failure.witness, failure.search = witness, search
         return failure
-    ties = [found for found in search.passed if 0 in found.signs] if is_strict and outcome.holds else []
+    ties = (
+        [found for found in search.passed if 0 in found.signs]
+        if is_strict and outcome.holds
+        else []
+    )
     # A tie in degenerate data, such as a sample of zeros, is no fair counterexample.
-    is_plain = ZERO not in (left, right) and all(s.is_scalar and not s.args for s in free_symbols(left, right))
+    is_plain = ZERO not in (left, right) and all(
+        s.is_scalar and not s.args for s in free_symbols(left, right)
+    )
     ties = [found for found in ties if found.point.style != "large"]
     if ties and (len(ties) > len(search.passed) * 0.8 or is_plain):
         failure.witness, failure.reason = ties[0], "the two sides are equal"
@@ -60,8 +89,10 @@ def judge_inequality(left: Term, sign: str, right: Term, assumptions: Assumption
 
 
 def _judge_unequal(left: Term, right: Term, assumptions: Assumptions) -> Outcome:
-    """"≠" says that the two are not the same in general."""
+    """ "≠" says that the two are not the same in general."""
     search = Search(left, right, assumptions)
     if search.run(TESTS // 4):
         return Outcome(Status.TESTED, "the two sides differ in general")
-    return undecided("the two sides agree at every point tried" if search.passed else search.why_not)
+    return undecided(
+        "the two sides agree at every point tried" if search.passed else search.why_not
+    )

@@ -3,29 +3,42 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from derivations.algebra import terms
 from derivations.algebra.assumptions import Assumptions
 from derivations.algebra.budget import OverBudget, allowance
+from derivations.algebra.evaluation.points import Point
 from derivations.checking.claims import Claim, Implication, Link, Problem
 from derivations.checking.outcomes import Outcome, Status, undecided
-from derivations.checking.sampling import OVER_BUDGET, Search
-from derivations.algebra.evaluation.points import Point
-from contextlib import suppress
+from derivations.checking.sampling import OVER_BUDGET, TOO_LARGE, Search
 from derivations.reading import facts
 from derivations.reading.meaning import Meaning, Question
-from derivations.reading.scope import Reach
-from derivations.reading.scope import FRESH_FOR, Definition, Scope
+from derivations.reading.scope import FRESH_FOR, Definition, Reach, Scope
 from derivations.reading.shapes import ShapeError, is_unknown
 from derivations.reading.tokens import Unreadable, latex
 
-READING_WORK = 300_000
+READING_WORK = 400_000
 """The work allowed to one reading of one step, in elementary operations."""
-STEP_WORK = 700_000
+STEP_WORK = 450_000
 MOST_READINGS = 24
 MOST_DROPS = 3
-_CALCULUS = frozenset({r"\partial", r"\nabla", "d", "'", "lim", r"\int", "argmax", "argmin", "E", r"\mathbb{E}", "Var"})
+_CALCULUS = frozenset(
+    {
+        r"\partial",
+        r"\nabla",
+        "d",
+        "'",
+        "lim",
+        r"\int",
+        "argmax",
+        "argmin",
+        "E",
+        r"\mathbb{E}",
+        "Var",
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -43,19 +56,25 @@ class Trial:
     def run(self) -> Outcome:
         reading = Meaning(self.scope, self.flipped, self.ignored, self.reach)
         try:
-            with allowance(READING_WORK // (2 if self.with_equations else 1)):
+            with allowance(READING_WORK // (8 if self.with_equations else 1)):
                 problem, stated, known = reading.settle(lambda: self._pose(reading))
+                if reading.found.is_opaque and reading.found.has_integral:
+                    raise Unreadable(
+                        next(d for d in reading.found.doubts if d.startswith("it rests on"))
+                    )
                 outcome = problem.judge(self.adjust(known) if self.adjust else known)
                 self._annotate(outcome, problem, stated, known)
         except ShapeError as error:
             is_certain = error.is_certain and not reading.found.is_guessed
             status = Status.FALSE if is_certain else Status.UNREADABLE
-            outcome = Outcome(status, f"the shapes do not fit: {error}", "shape-mismatch", fault=error.tokens)
+            outcome = Outcome(
+                status, f"the shapes do not fit: {error}", "shape-mismatch", fault=error.tokens
+            )
         except Unreadable as error:
             outcome = Outcome(Status.UNREADABLE, str(error), "unreadable", fault=error.tokens)
         except (OverBudget, RecursionError):
             outcome = undecided(OVER_BUDGET)
-        outcome.code = "over-budget" if outcome.reason == OVER_BUDGET else outcome.code
+        outcome.code = "over-budget" if outcome.reason in (OVER_BUDGET, TOO_LARGE) else outcome.code
         outcome.reading, outcome.trial = reading, self
         outcome.doubts += reading.found.doubts
         outcome.notes += reading.found.notes
@@ -77,21 +96,35 @@ class Trial:
         stated = facts.premises(reading, equations=False)
         if self.with_equations:
             own = self.claim.premise.node(reading) if isinstance(self.claim, Implication) else None
-            stated += [item for item in facts.premises(reading, equations=True) if item.premise.node != own]
+            stated += [
+                item for item in facts.premises(reading, equations=True) if item.premise.node != own
+            ]
         return problem, stated, facts.assumptions(reading, [problem.left, problem.right], stated)
 
-    def _annotate(self, outcome: Outcome, problem: Problem, stated: list[facts.Stated], known: Assumptions) -> None:
+    def _annotate(
+        self, outcome: Outcome, problem: Problem, stated: list[facts.Stated], known: Assumptions
+    ) -> None:
         outcome.notes += [f"{item.premise.said} ({item.premise.origin.place})" for item in stated]
-        familiar = problem.left.names | (problem.right.names if problem.has_constant else frozenset())
-        familiar = familiar.union(*(item.condition.term.names for item in stated if item.premise.node.text == "="))
+        familiar = problem.left.names | (
+            problem.right.names if problem.has_constant else frozenset()
+        )
+        familiar = familiar.union(
+            *(item.condition.term.names for item in stated if item.premise.node.text == "=")
+        )
         symbols = terms.free_symbols(problem.left, problem.right)
         outcome.is_closed = all(known.domain(terms.family(s)).is_size for s in symbols)
         for symbol in symbols:
             is_index = known.domain(terms.family(symbol)).span
             # n for N is a slip of the pen, not a new quantity.
-            is_typo = symbol.value.swapcase() in familiar - problem.right.names and not symbol.args and symbol.is_scalar
+            is_typo = (
+                symbol.value.swapcase() in familiar - problem.right.names
+                and not symbol.args
+                and symbol.is_scalar
+            )
             if symbol.value not in familiar and not (is_unknown(symbol) or is_index or is_typo):
                 outcome.new_symbols.append(symbol.value)
+            elif symbol.value not in problem.right.names and not (is_unknown(symbol) or is_index):
+                outcome.lost_symbols += [symbol.value] * (symbol.value not in outcome.lost_symbols)
 
 
 def _wants_base(claim: Claim) -> bool:
@@ -107,27 +140,44 @@ def every_reading(trial: Trial) -> Outcome:
         earlier = queue.pop(0)
         if best.doubts and len(seen) > MOST_READINGS // 3:
             break  # nothing can be refuted now, and a far-fetched reading should not confirm
-        assert earlier.reading and earlier.trial
         is_misfit = earlier.status is Status.UNREADABLE or earlier.code == "shape-mismatch"
         for question in earlier.reading.questions:
             flipped = earlier.trial.flipped | {question}
-            is_open = {"last": is_misfit, "base": _wants_base(trial.claim)}.get(question.strength, True)
-            if question.strength == "weak" and isinstance(trial.claim, Link) and trial.claim.is_left_plain:
+            is_open = {"last": is_misfit, "base": _wants_base(trial.claim)}.get(
+                question.strength, True
+            )
+            if (
+                question.strength == "weak"
+                and isinstance(trial.claim, Link)
+                and trial.claim.is_left_plain
+            ):
                 is_open = question.text in latex(trial.claim.right)
             if flipped in seen or not is_open:
                 continue
             if len(seen) >= MOST_READINGS:
-                best.doubts += ["it has too many readings to try"] * (len(earlier.trial.flipped) == 0)
+                best.doubts += ["it has too many readings to try"] * (
+                    len(earlier.trial.flipped) == 0
+                )
                 return best
             seen.add(flipped)
             other = replace(trial, flipped=flipped).run()
             weak = next((q for q in flipped if q.strength == "weak"), None)
             if other.holds and not weak:
-                other.notes += [f"the less usual reading of {q.topic}: {q.text}" for q in sorted(flipped, key=repr)]
+                other.notes += [
+                    f"the less usual reading of {q.topic}: {q.text}"
+                    for q in sorted(flipped, key=repr)
+                ]
                 return other
             if other.holds and weak:
-                best.doubts.insert(0, f"it holds only on a loose reading of {weak.topic}; add brackets to say what is meant")
-            elif best.status is Status.UNREADABLE and other.status is not Status.UNREADABLE and other.code != "shape-mismatch":
+                best.doubts.insert(
+                    0,
+                    f"it holds only on a loose reading of {weak.topic}; add brackets to say what is meant",
+                )
+            elif (
+                best.status is Status.UNREADABLE
+                and other.status is not Status.UNREADABLE
+                and other.code != "shape-mismatch"
+            ):
                 other.doubts += [*best.doubts, best.reason]
                 best = other
             queue.append(other)
@@ -135,32 +185,43 @@ def every_reading(trial: Trial) -> Outcome:
 
 
 def _used(outcome: Outcome) -> list[Definition]:
-    return list(outcome.reading.found.definitions) if outcome.reading else []
+    return list(outcome.found.definitions)
 
 
 def _in_context(trial: Trial) -> Outcome:
     """First in general; then with the old definitions put in, and last the particular values."""
     general = outcome = every_reading(replace(trial, reach=Reach.GENERAL))
     for reach in (Reach.OLD, Reach.VALUES):
-        if outcome.holds or not outcome.reading or not outcome.reading.wider:
+        if outcome.holds or not outcome.reading.wider:
             break
         if reach in outcome.reading.wider:
             general, outcome = outcome, every_reading(replace(trial, reach=reach))
+    if outcome.status is Status.UNREADABLE and general.is_false:
+        general.doubts.insert(0, outcome.reason)
+        return general
     values = [definition for definition in _used(outcome) if definition.is_value]
     if not values:
         return outcome
     # A value such as x = 2 settles a step only where the author has put it in.
     sides = [{token.text for token in side} for side in (trial.claim.left, trial.claim.right)]
-    unspent = [d for d in values if d.name.text in (sides[0] & sides[1]) - trial.scope.sizes and not d.order]
+    unspent = [
+        d
+        for d in values
+        if d.name.text in (sides[0] & sides[1]) - trial.scope.sizes and not d.order
+    ]
     if outcome.holds and unspent:
         if (without := every_reading(replace(trial, ignored=trial.ignored | set(unspent)))).holds:
             return without
-        general.doubts.insert(0, f"it holds at {unspent[0].said} ({unspent[0].origin.place}), but not in general")
+        general.doubts.insert(
+            0, f"it holds at {unspent[0].said} ({unspent[0].origin.place}), but not in general"
+        )
         return general
     if outcome.holds or not general.is_false:
         return outcome
     # A solution is no assumption, and a slip for small sizes is a slip.
-    is_beside_the_point = all(d.is_solution or (d.name.text in trial.scope.sizes and not outcome.is_false) for d in values)
+    is_beside_the_point = all(
+        d.is_solution or (d.name.text in trial.scope.sizes and not outcome.is_false) for d in values
+    )
     return general if is_beside_the_point else outcome
 
 
@@ -170,49 +231,75 @@ def _with_less(trial: Trial, outcome: Outcome) -> Outcome | None:
     ignored = trial.ignored
     varies = any(t.text in _CALCULUS for t in (*trial.claim.left, *trial.claim.right))
     for _ in range(MOST_DROPS):
-        shaky = [d for d in _used(outcome) if d.is_vague] or [d for d in _used(outcome) if d.parameters is None]
+        shaky = [d for d in _used(outcome) if d.is_vague] or [
+            d for d in _used(outcome) if d.parameters is None
+        ]
         if not shaky or varies or (outcome.is_false and not outcome.doubts):
             return None
         # An older definition of the same name would only take its place.
-        ignored |= {old for d in shaky for old in trial.scope.defined(d.name) if old.origin.clock <= d.origin.clock}
+        ignored |= {
+            old
+            for d in shaky
+            for old in trial.scope.defined(d.name)
+            if old.origin.clock <= d.origin.clock
+        }
         if (outcome := _in_context(replace(trial, ignored=ignored))).holds:
             return outcome
     return None
 
 
 def _has_equations(scope: Scope, outcome: Outcome) -> bool:
-    texts = outcome.reading.found.texts if outcome.reading else ()
-    return any(p.node.text == "=" and not scope.is_stale(p.origin) for text in texts for p in scope.premises.get(text, ()))
+    texts = outcome.found.texts
+    return any(
+        p.node.text == "=" and not scope.is_stale(p.origin)
+        for text in texts
+        for p in scope.premises.get(text, ())
+    )
 
 
 def _is_vacuous(outcome: Outcome, claim: Claim) -> bool:
     """Whether the assumed equations just make both sides zero, which would hide any slip."""
-    if isinstance(claim, Implication) or not outcome.search or "0" in ([t.text for t in claim.right][-1], claim.left[-1].text):
+    if (
+        isinstance(claim, Implication)
+        or not outcome.search
+        or "0" in ([t.text for t in claim.right][-1], claim.left[-1].text)
+    ):
         return False
     at = outcome.search.passed[0].point.evaluator()
     return all(abs(x) < 1e-30 for found in outcome.search.passed for x in at.entries(found.left))
 
 
-def judge(scope: Scope, claim: Claim, ignored: frozenset[Definition] = frozenset()) -> Outcome:
+def judge(
+    scope: Scope,
+    claim: Claim,
+    ignored: frozenset[Definition] = frozenset(),
+    use_equations: bool = True,
+) -> Outcome:
     trial = Trial(scope, claim, ignored=ignored)
     with allowance(STEP_WORK):
         outcome = _in_context(trial)
         if outcome.holds or (general := _with_less(trial, outcome)):
             return outcome if outcome.holds or not general else general
-        distant = {d for d in _used(outcome) if d.origin.section != scope.section and scope.clock - d.origin.made > FRESH_FOR}
+        distant = {
+            d
+            for d in _used(outcome)
+            if d.origin.section != scope.section and scope.clock - d.origin.made > FRESH_FOR
+        }
         if outcome.is_false and distant and not outcome.doubts:
             origin = min((d.origin for d in distant), key=lambda origin: origin.made)
             if _in_context(replace(trial, ignored=ignored | distant)).holds:
-                outcome.doubts.append(f"it holds unless a name still means what it did on {origin.place}")
-        if not outcome.witness or not _has_equations(scope, outcome):
+                outcome.doubts.append(
+                    f"it holds unless a name still means what it did on {origin.place}"
+                )
+        if not (outcome.witness and use_equations) or not _has_equations(scope, outcome):
             return outcome
-        assumed = replace(outcome.trial or trial, with_equations=True).run()
+        assumed = replace(outcome.trial, with_equations=True).run()
     if assumed.holds and _is_vacuous(assumed, claim):
         outcome.doubts.insert(0, "it holds only where an earlier equation makes both sides zero")
     elif assumed.holds or (assumed.is_false and assumed.witness):
         assumed.doubts += outcome.doubts
-        assumed.new_symbols = outcome.new_symbols and assumed.new_symbols
+        assumed.new_symbols = outcome.new_symbols
         return assumed
-    else:
+    elif not outcome.new_symbols:
         outcome.doubts.append("it could not be tested under the equations stated before it")
     return outcome

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from derivations.algebra.evaluation.comparison import Comparison
 from derivations.checking.sampling import Search
-from derivations.reading.meaning import Meaning
+from derivations.reading.meaning import Findings, Meaning
 from derivations.reading.tokens import Tokens
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ class Status(Enum):
     UNREADABLE = auto()
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Outcome:
     status: Status
     reason: str
@@ -34,16 +34,22 @@ class Outcome:
     wording: str = "{left} is {a} but {right} is {b}"
     """How to tell the witness's two values."""
     fault: Tokens = ()
-    hint: str | None = None
     correction: str | None = None
     doubts: list[str] = field(default_factory=list)
     new_symbols: list[str] = field(default_factory=list)
     """What the right side uses that the left does not."""
     notes: list[str] = field(default_factory=list)
-    reading: Meaning | None = None
-    trial: Trial | None = None
+    lost_symbols: list[str] = field(default_factory=list)
+    """What the left side uses that the right does not."""
+    reading: Meaning = field(init=False)
+    trial: Trial = field(init=False)
+    """Both are set by the trial that came to this outcome."""
     is_closed: bool = False
     """Whether the claim has no variable but sizes, so that it cannot be a condition."""
+
+    @property
+    def found(self) -> Findings:
+        return self.reading.found
 
     @property
     def holds(self) -> bool:
@@ -55,7 +61,7 @@ class Outcome:
 
     @property
     def is_opaque(self) -> bool:
-        return self.status is Status.UNREADABLE or bool(self.reading and self.reading.found.is_opaque)
+        return self.status is Status.UNREADABLE or self.found.is_opaque
 
 
 def undecided(reason: str, code: str = "undecided") -> Outcome:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from derivations.algebra.assumptions import REAL
-from derivations.reading.syntax import head
 from derivations.checking.claims import Implication, Link
 from derivations.checking.counterexamples import counterexample
 from derivations.checking.hints import hint, missing_assumption
@@ -13,6 +12,7 @@ from derivations.checking.outcomes import Outcome, Status
 from derivations.checking.report import Excerpt, Step, Verdict
 from derivations.reading.scope import Scope
 from derivations.reading.sources import Source
+from derivations.reading.syntax import head
 from derivations.reading.tokens import Token, Tokens, latex
 
 _SPELLED = {"!=": r"\overset{!}{=}"}
@@ -25,6 +25,8 @@ class Ruling:
     code: str = ""
     outcome: Outcome | None = None
     fault: Tokens = ()
+    premise: Excerpt | None = None
+    """The equation from which the line was to follow."""
 
     @property
     def holds(self) -> bool:
@@ -46,11 +48,11 @@ def _doubt(outcome: Outcome, scope: Scope) -> str | None:
     if outcome.new_symbols:
         listed = ", ".join(dict.fromkeys(outcome.new_symbols))
         return f"it brings in {listed}, which the text does not relate to the other side; define it in a formula"
-    if "einstein" in scope.topics and outcome.reading and outcome.reading.found.indices:
+    if "einstein" in scope.topics and outcome.found.indices:
         return "sums over repeated indices are not read; write them out"
-    claim = outcome.trial.claim if outcome.trial else None
+    claim = outcome.trial.claim
     is_sign = isinstance(claim, Link) and outcome.code == "inequality-fails"
-    named = outcome.reading.found.symbols.values() if outcome.reading else ()
+    named = outcome.found.symbols.values()
     is_real = any(fact.domain == REAL for name in named for fact in scope.facts.get(head(name), ()))
     kinds = ("label",) * ("labels" in scope.topics) + ("positive",) * (is_sign and not is_real)
     kinds += ("symmetric",) * bool(scope.topics & {"something symmetric", "something definite"})
@@ -70,7 +72,11 @@ def rule(outcome: Outcome, scope: Scope) -> Ruling:
         reason = outcome.doubts[0] if outcome.is_opaque and outcome.doubts else outcome.reason
         return unchecked(reason, outcome.code, outcome)
     if doubt := _doubt(outcome, scope):
-        return unchecked(doubt, "undefined-name" if outcome.is_opaque or outcome.new_symbols else "in-doubt", outcome)
+        return unchecked(
+            doubt,
+            "undefined-name" if outcome.is_opaque or outcome.new_symbols else "in-doubt",
+            outcome,
+        )
     return Ruling(Verdict.REFUTED, outcome.reason, outcome.code, outcome, outcome.fault)
 
 
@@ -87,17 +93,35 @@ def excerpt(source: Source, tokens: Tokens) -> Excerpt | None:
 
 def step(source: Source, sign: Token, left: Excerpt | None, right: Tokens, ruling: Ruling) -> Step:
     (line, column), outcome = source.position(sign.start), ruling.outcome
-    shown, example, advice, correction, reason = excerpt(source, right), None, None, None, ruling.reason
+    shown, example, advice, correction, reason = (
+        excerpt(source, right),
+        None,
+        None,
+        None,
+        ruling.reason,
+    )
     if ruling.verdict is Verdict.REFUTED and outcome:
-        is_consequence = bool(outcome.trial and isinstance(outcome.trial.claim, Implication))
+        is_consequence = bool(isinstance(outcome.trial.claim, Implication))
         is_apart = left is not None and shown is not None and left.end_line < shown.line
-        labels = ("the line before", "this one") if is_consequence else ("the left side", "the right side")
+        labels = (
+            ("the line before", "this one")
+            if is_consequence
+            else ("the left side", "the right side")
+        )
         if is_apart and left and shown:
             labels = f"line {left.line}", f"line {shown.line}"
-            reason = "this line does not equal the one before it" if ruling.code == "step-differs" else reason
+            reason = (
+                "this line does not equal the one before it"
+                if ruling.code == "step-differs"
+                else reason
+            )
         example, (advice, correction) = counterexample(outcome, *labels), hint(outcome)
     fault = excerpt(source, ruling.fault) if ruling.verdict is Verdict.UNCHECKED else None
-    notes = tuple(dict.fromkeys(outcome.notes)) if outcome and ruling.verdict is not Verdict.UNCHECKED else ()
+    notes = (
+        tuple(dict.fromkeys(outcome.notes))
+        if outcome and ruling.verdict is not Verdict.UNCHECKED
+        else ()
+    )
     return Step(
         source.name, line, column, _SPELLED.get(sign.text, sign.text), ruling.verdict, reason, left, shown,
         source.cell, ruling.code, fault, example, advice, correction, notes,

@@ -9,15 +9,17 @@ from dataclasses import dataclass, field
 from derivations.algebra.assumptions import Assumptions
 from derivations.algebra.budget import OverBudget, allowance
 from derivations.algebra.evaluation.comparison import Comparison, compare, points
+from derivations.algebra.evaluation.constraints import is_equation
 from derivations.algebra.evaluation.points import STYLES, Point
 from derivations.algebra.evaluation.scalars import TooLarge, Undecided, Undefined
-from derivations.algebra.terms import Term, contains, free_symbols
+from derivations.algebra.terms import Term, contains, free_symbols, has_kinks
 
-POINT_WORK = 90_000
+POINT_WORK = 150_000
 ENOUGH_WORK = 50_000
 """Past this, a costly claim is tested at one or two points of each style."""
 MOST_POINTS = 180
 ROUGH = ("integral", "optimum", "limit")
+TOO_LARGE = "its values are past the limit on size"
 OVER_BUDGET = "it is past the limit on the work for one step"
 
 
@@ -37,6 +39,7 @@ class Search:
     def __post_init__(self) -> None:
         sides = self.left, self.right
         equations = [c.term for c in self.assumptions.conditions if c.unknowns]
+        self.has_equations = any(map(is_equation, self.assumptions.conditions))
         self.is_closed = not free_symbols(*sides, *equations)
         self.is_rough = any(contains(side, *ROUGH) for side in sides)
         count = 1 if self.is_closed else min(self.most, 18 if self.is_rough else MOST_POINTS)
@@ -48,15 +51,23 @@ class Search:
         """The comparison at one point, or None if the claim has no value there."""
         try:
             with allowance(POINT_WORK) as spent:
-                found = compare(self.left, self.right, point, redraw=redraw, settles=lambda c: not self.fails(c))
+                found = compare(
+                    self.left, self.right, point, redraw=redraw, settles=lambda c: not self.fails(c)
+                )
             self.effort += spent()
             return found
-        except (OverBudget, TooLarge):
+        except OverBudget:
             self.missed[OVER_BUDGET] += 1
+        except TooLarge:
+            self.missed[TOO_LARGE] += 1
         except Undecided:
-            self.missed["a limit, integral, expectation or optimum in it could not be computed reliably"] += 1
+            self.missed[
+                "a limit, integral, expectation or optimum in it could not be computed reliably"
+            ] += 1
         except Undefined:
-            self.missed["no point was found that meets the assumptions and gives both sides a real value"] += 1
+            self.missed[
+                "no point was found that meets the assumptions and gives both sides a real value"
+            ] += 1
         return None
 
     def failure_at(self, point: Point) -> Comparison | None:
@@ -67,15 +78,33 @@ class Search:
         """Go on until this many points have passed; return the first that fails."""
         candidates = iter(self._points if among is None else among)
         while len(self.passed) < wanted and self.missed[OVER_BUDGET] < 2 + len(self.passed):
-            is_hopeless = self.missed.total() > (4 if self.is_rough else 12 if self.generic else 27) * (len(self.passed) + 1)
-            is_enough = self.effort > ENOUGH_WORK and len(self.passed) >= 2 * len(STYLES) // (1 + (self.effort > 2 * ENOUGH_WORK))
+            is_hopeless = self.missed.total() > (
+                4 if self.is_rough else 10 if self.generic or self.has_equations else 27
+            ) * (len(self.passed) + 1)
+            is_enough = self.effort > ENOUGH_WORK and len(self.passed) >= self.fewest * (
+                1 + (self.effort < 2 * ENOUGH_WORK)
+            )
             if is_hopeless or is_enough or (point := next(candidates, None)) is None:
                 break
+            point.is_cramped = self.missed[OVER_BUDGET] > 0 or self.effort > ENOUGH_WORK
             if found := self.at(point, redraw=among is None):
                 if self.fails(found):
                     return found
                 self.passed.append(found)
         return None
+
+    @property
+    def fewest(self) -> int:
+        """How many points must pass before a claim with no proof counts as tested."""
+        is_costly = self.is_rough or self.effort > ENOUGH_WORK // 3 * max(len(self.passed), 1)
+        is_smooth = not (has_kinks(self.left) or has_kinks(self.right))
+        return (
+            1
+            if self.is_closed
+            else 4
+            if is_costly and (is_smooth or self.is_rough)
+            else len(STYLES)
+        )
 
     @property
     def why_not(self) -> str:

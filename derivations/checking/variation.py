@@ -17,7 +17,9 @@ from derivations.checking.sampling import Search
 RANKING_TESTS = 90
 
 
-def _second_value(variables: Sequence[Term], assumptions: Assumptions) -> tuple[Callable[[Term], Term], Assumptions]:
+def _second_value(
+    variables: Sequence[Term], assumptions: Assumptions
+) -> tuple[Callable[[Term], Term], Assumptions]:
     families = {terms.family(variable) for variable in variables}
 
     def rule(node: Term) -> Term | None:
@@ -28,9 +30,18 @@ def _second_value(variables: Sequence[Term], assumptions: Assumptions) -> tuple[
         return term.replace(rule)
 
     return moved, Assumptions(
-        assumptions.domains | {(name + "′", arity): assumptions.domain((name, arity)) for name, arity in families},
-        assumptions.structure | {name + "′": kinds for name, kinds in assumptions.structure.items()},
-        (*assumptions.conditions, *(replace(c, term=moved(c.term)) for c in assumptions.conditions if moved(c.term) != c.term)),
+        assumptions.domains
+        | {(name + "′", arity): assumptions.domain((name, arity)) for name, arity in families},
+        assumptions.structure
+        | {name + "′": kinds for name, kinds in assumptions.structure.items()},
+        (
+            *assumptions.conditions,
+            *(
+                replace(c, term=moved(c.term))
+                for c in assumptions.conditions
+                if moved(c.term) != c.term
+            ),
+        ),
     )
 
 
@@ -38,21 +49,33 @@ def _listed(variables: Sequence[Term]) -> str:
     return ", ".join(variable.value for variable in variables)
 
 
-def judge_proportional(left: Term, right: Term, variables: Sequence[Term], assumptions: Assumptions) -> Outcome:
+def judge_proportional(
+    left: Term, right: Term, variables: Sequence[Term], assumptions: Assumptions
+) -> Outcome:
     if not left.is_scalar:
         return undecided("proportionality is judged between numbers only")
     moved, both = _second_value(variables, assumptions)
     ratio = divide(left, right)
-    failure = Outcome(Status.FALSE, f"the ratio of the two sides changes with {_listed(variables)}", "not-proportional")
+    failure = Outcome(
+        Status.FALSE,
+        f"the ratio of the two sides changes with {_listed(variables)}",
+        "not-proportional",
+    )
     failure.wording = "the ratio is {a} at the first value but {b} at the primed one"
-    outcome = weigh(Search(ratio, moved(ratio), both), lambda: prove_proportional(assumptions, left, right, *variables), failure)
+    outcome = weigh(
+        Search(ratio, moved(ratio), both),
+        lambda: prove_proportional(assumptions, left, right, *variables),
+        failure,
+    )
     if outcome.holds and outcome.search and all(found.left < 0 for found in outcome.search.passed):
         return undecided("the hidden factor is negative")
     outcome.notes.append(f"the hidden factor is free of {_listed(variables)}")
     return outcome
 
 
-def judge_shifted(left: Term, right: Term, variables: Sequence[Term], assumptions: Assumptions) -> Outcome:
+def judge_shifted(
+    left: Term, right: Term, variables: Sequence[Term], assumptions: Assumptions
+) -> Outcome:
     """Equality up to a term that is free of the variables."""
     moved, both = _second_value(variables, assumptions)
     gap = subtract(left, right)
@@ -62,11 +85,17 @@ def judge_shifted(left: Term, right: Term, variables: Sequence[Term], assumption
     return outcome
 
 
-def judge_same_optimum(first: Term, second: Term, variables: Sequence[Term], assumptions: Assumptions) -> Outcome:
+def judge_same_optimum(
+    first: Term, second: Term, variables: Sequence[Term], assumptions: Assumptions
+) -> Outcome:
     """Both are objectives to maximise."""
     moved, both = _second_value(variables, assumptions)
-    preferences = [call("sign", subtract(objective, moved(objective))) for objective in (first, second)]
-    failure = Outcome(Status.FALSE, "the two objectives rank candidates differently", "ranking-differs")
+    preferences = [
+        call("sign", subtract(objective, moved(objective))) for objective in (first, second)
+    ]
+    failure = Outcome(
+        Status.FALSE, "the two objectives rank candidates differently", "ranking-differs"
+    )
     failure.wording = "one objective prefers the first value and the other the primed one"
     outcome = weigh(
         Search(preferences[0], preferences[1], both),
@@ -76,12 +105,29 @@ def judge_same_optimum(first: Term, second: Term, variables: Sequence[Term], ass
     )
     if outcome.status is Status.PROVED or len(variables) > 1 or variables[0].args:
         return outcome
-    limits = [c.term for c in assumptions.conditions if variables[0].value in c.term.names and not c.over]
-    limits += assumptions.domain(terms.family(variables[0])).conditions(variables[0]) if variables[0].is_scalar else []
-    peaks = [Term("optimum", (objective, variables[0], *limits), "argmax", variables[0].shape) for objective in (first, second)]
+    limits = [
+        c.term for c in assumptions.conditions if variables[0].value in c.term.names and not c.over
+    ]
+    limits += (
+        assumptions.domain(terms.family(variables[0])).conditions(variables[0])
+        if variables[0].is_scalar
+        else []
+    )
+    peaks = [
+        Term("optimum", (objective, variables[0], *limits), "argmax", variables[0].shape)
+        for objective in (first, second)
+    ]
     search = Search(peaks[0], peaks[1], assumptions, generic=True, most=5)
     if witness := search.run(3):
-        return Outcome(Status.FALSE, "the two objectives peak at different places", "ranking-differs", witness, search)
+        return Outcome(
+            Status.FALSE,
+            "the two objectives peak at different places",
+            "ranking-differs",
+            witness,
+            search,
+        )
     if outcome.is_false and len(search.passed) > 2:
-        return Outcome(Status.TESTED, "the objectives rank candidates differently, but peak at the same place")
+        return Outcome(
+            Status.TESTED, "the objectives rank candidates differently, but peak at the same place"
+        )
     return outcome

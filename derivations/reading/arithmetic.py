@@ -28,7 +28,9 @@ def entrywise(reading: Meaning, rule: Callable[..., Term], parts: list[Term], no
     if not arrays:
         return rule(*parts)
     shape = reading.dimensions.conform(arrays, "{} and {} differ in shape", node.tokens)[0].shape
-    places = [reading.fresh_index(name, size) for name, size in zip(("row", "column"), shape, strict=True)]
+    places = [
+        reading.fresh_index(name, size) for name, size in zip(("row", "column"), shape, strict=True)
+    ]
     with reading.binding({}):
         body = rule(*(part if part.is_scalar else Term("entry", (part, *places)) for part in parts))
     if not body.is_scalar:
@@ -84,7 +86,12 @@ def _add(reading: Meaning, node: Node) -> Term:
     alike(reading, items, parts)
     shape = next((part.shape for part in parts if not part.is_scalar), terms.SCALAR)
     for k, part in enumerate(parts):
-        if part.is_scalar and part != ZERO and shape != terms.SCALAR and (ONE in shape or part.op == "number"):
+        if (
+            part.is_scalar
+            and part != ZERO
+            and shape != terms.SCALAR
+            and (ONE in shape or part.op == "number")
+        ):
             reading.doubt("it adds a number to an array, which was read entry by entry")
             parts[k] = filled(part, shape)
     return terms.add(*reading.dimensions.conform(parts, "{} and {} cannot be added", node.tokens))
@@ -113,7 +120,9 @@ def _product(reading: Meaning, node: Node) -> Term:
             parts[0] = terms.transpose(parts[0])
         elif reading.ask("entry by entry", "a product of columns", "last") or node.kind == "dot":
             reading.doubt("it multiplies columns, which was read entry by entry")
-            arrays = reading.dimensions.conform([parts[k] for k in columns], "{} and {} differ", node.tokens)
+            arrays = reading.dimensions.conform(
+                [parts[k] for k in columns], "{} and {} differ", node.tokens
+            )
             whole = arrays[0]
             for array in arrays[1:]:
                 whole = Term("hadamard", (whole, array), shape=whole.shape)
@@ -132,7 +141,9 @@ def _infer_factors(reading: Meaning, node: Node, parts: list[Term]) -> None:
             continue
         found = open_names(reading, item)
         if waiting is not None and item.bare.kind != "power":
-            promote(reading, [name for name in found if rows == ONE or name.text not in USUAL_SCALARS])
+            promote(
+                reading, [name for name in found if rows == ONE or name.text not in USUAL_SCALARS]
+            )
         promote(reading, [name for name in found if is_capital(name.text)])
     if node.kind == "dot" and parts[0].shape[1] == ONE != parts[0].shape[0] and parts[1].is_scalar:
         found = open_names(reading, node.args[1])
@@ -142,12 +153,16 @@ def _infer_factors(reading: Meaning, node: Node, parts: list[Term]) -> None:
 def _hadamard(reading: Meaning, node: Node) -> Term:
     parts = [reading(arg) for arg in node.args]
     if any(part.is_scalar for part in parts):
-        if any(token.text == "(" for token in node.tokens) and any(arg.kind == "call" or arg.text in "fgh" for arg in node.args):
+        if any(token.text == "(" for token in node.tokens) and any(
+            arg.kind == "call" or arg.text in "fgh" for arg in node.args
+        ):
             raise Unreadable("the composition of functions is not read", node.tokens)
         if not all(part.is_scalar for part in parts):
             alike(reading, node.args, parts)
         return reading.dimensions.multiply(parts, node.tokens)
-    parts = reading.dimensions.conform(parts, "{} and {} cannot be multiplied entry by entry", node.tokens)
+    parts = reading.dimensions.conform(
+        parts, "{} and {} cannot be multiplied entry by entry", node.tokens
+    )
     return Term("hadamard", tuple(parts), shape=parts[0].shape)
 
 
@@ -164,9 +179,17 @@ def _divide(reading: Meaning, node: Node) -> Term:
 
 
 def _power(reading: Meaning, node: Node) -> Term:
-    if (low := node.args[0]).text == "C" and len(low.args) == 1 and node.args[1].kind == "name" and not reading.is_defined(low):
+    if (
+        (low := node.args[0]).text == "C"
+        and len(low.args) == 1
+        and node.args[1].kind == "name"
+        and not reading.is_defined(low)
+    ):
         return reading(Node("function", "binomial", (*low.args, node.args[1]), tokens=node.tokens))
-    base, exponent = reading(node.args[0]), reading(node.args[1])
+    is_euler = (
+        node.args[0] == Node("name", "e") and node.args[1].text != "2"
+    )  # e may also be an error
+    base, exponent = terms.E if is_euler else reading(node.args[0]), reading(node.args[1])
     if base == terms.E and not _is_matrix(exponent):
         return terms.call("exp", exponent)
     if not exponent.is_scalar:
@@ -174,9 +197,20 @@ def _power(reading: Meaning, node: Node) -> Term:
     if base.is_scalar:
         if exponent == MINUS_ONE:
             capitals = [name for name in open_names(reading, node.args[0]) if is_capital(name.text)]
-            promote(reading, [name for name in capitals if name.text in "ABCHKMPQRSVWX" or name.text == r"\Lambda"])
+            promote(
+                reading,
+                [
+                    name
+                    for name in capitals
+                    if name.text in "ABCHKMPQRSVWX" or name.text == r"\Lambda"
+                ],
+            )
         is_squared_root = base.op == "power" and (base.args[1], exponent) == (HALF, _TWO)
-        return base.args[0] if is_squared_root and node.args[0].kind == "name" else terms.power(base, exponent)
+        return (
+            base.args[0]
+            if is_squared_root and node.args[0].kind == "name"
+            else terms.power(base, exponent)
+        )
     if not _is_matrix(base):
         if exponent != _TWO:
             raise ShapeError(f"{describe(base.shape)} has no power", node.tokens, False)
@@ -184,12 +218,16 @@ def _power(reading: Meaning, node: Node) -> Term:
         if reading.ask("entry by entry", "the square of a vector"):
             return Term("hadamard", (base, base), shape=base.shape)
         return terms.power(Term("norm", (base,), "2"), _TWO)
-    reading.dimensions.square(base, "an inverse" if exponent == MINUS_ONE else "a power", node.tokens)
+    reading.dimensions.square(
+        base, "an inverse" if exponent == MINUS_ONE else "a power", node.tokens
+    )
     if exponent == MINUS_ONE:
         return Term("inverse", (base,), shape=base.shape)
     if exponent.op == "number" and exponent.value.denominator != 1:
         raise Unreadable("roots of matrices are not read", node.tokens)
-    reading.found.sizes.update(terms.family(s) for s in terms.free_symbols(exponent) if "#" not in s.value)
+    reading.found.sizes.update(
+        terms.family(s) for s in terms.free_symbols(exponent) if "#" not in s.value
+    )
     return terms.power(base, exponent)
 
 
@@ -198,8 +236,12 @@ def _transpose(reading: Meaning, node: Node) -> Term:
     if node.args[0].bare.kind == "list":
         return inner if inner.shape[1] == ONE else terms.transpose(inner)
     if inner.is_scalar and node.text == "T":
-        is_number = not inner.names or reading.scope.is_index("T") or head(exponent) in reading.scope.facts
-        if (is_number or head(exponent) in reading.environment) != reading.ask("the exponent", "T", "last"):
+        is_number = (
+            not inner.names or reading.scope.is_index("T") or head(exponent) in reading.scope.facts
+        )
+        if (is_number or head(exponent) in reading.environment) != reading.ask(
+            "the exponent", "T", "last"
+        ):
             return _power(reading, Node("power", args=(node.args[0], exponent), tokens=node.tokens))
     if inner.is_scalar and node.args[0].bold:
         raise ShapeError("a bold symbol that is transposed is no number", node.tokens, False)
@@ -220,7 +262,11 @@ def _array(reading: Meaning, rows: list[tuple[Node, ...]], node: Node) -> Term:
         summed = reading(Node("big", "sum", run.args, tokens=node.tokens))
         if not summed.is_scalar:
             raise Unreadable("arrays of arrays are not read", node.tokens)
-        column = Term("tabulate", (summed.args[0], summed.args[1], terms.symbol("column#")), shape=(summed.args[3], ONE))
+        column = Term(
+            "tabulate",
+            (summed.args[0], summed.args[1], terms.symbol("column#")),
+            shape=(summed.args[3], ONE),
+        )
         return column if len(rows) > 1 else terms.transpose(column)
     entries = tuple(map(reading, items))
     if not all(part.is_scalar for part in entries):
@@ -240,9 +286,17 @@ def _list(reading: Meaning, node: Node) -> Term:
 
 def _cases(reading: Meaning, node: Node) -> Term:
     if node.args[0].kind == "relation" and [arg.kind for arg in node.args[1::2]] == ["number"] * 2:
-        sides, values = [reading(side) for side in node.args[0].args], [reading(arg) for arg in node.args[1:]]
+        sides, values = (
+            [reading(side) for side in node.args[0].args],
+            [reading(arg) for arg in node.args[1:]],
+        )
         if not all(side.is_scalar for side in sides) and node.args[2].kind == "all":
-            return entrywise(reading, lambda a, b: Term("cases", (relation(node.args[0].text, a, b), *values)), sides, node)
+            return entrywise(
+                reading,
+                lambda a, b: Term("cases", (relation(node.args[0].text, a, b), *values)),
+                sides,
+                node,
+            )
     args = [reading(arg) for arg in node.args]
     args[1::2] = reading.dimensions.conform(args[1::2], "the cases give {} and {}", node.tokens)
     return Term("cases", tuple(args), shape=args[1].shape)
@@ -251,13 +305,17 @@ def _cases(reading: Meaning, node: Node) -> Term:
 def _relation(reading: Meaning, node: Node) -> Term:
     if node.args[1].kind == "either" and node.text == "=":
         value = node.args[1].args[0]
-        options = (Node("relation", "=", (node.args[0], v)) for v in (value, Node("neg", args=(value,))))
+        options = (
+            Node("relation", "=", (node.args[0], v)) for v in (value, Node("neg", args=(value,)))
+        )
         return Term("any", tuple(map(reading, options)))
     sides = [reading(arg) for arg in node.args]
     alike(reading, node.args, sides)
     if any(_is_matrix(side) for side in sides) and "<" in node.text.replace(">", "<"):
         raise Unreadable("an inequality between matrices is not read", node.tokens)
-    return relation(node.text, *reading.dimensions.conform(sides, "it compares {} with {}", node.tokens))
+    return relation(
+        node.text, *reading.dimensions.conform(sides, "it compares {} with {}", node.tokens)
+    )
 
 
 def _member(reading: Meaning, node: Node) -> Term:
@@ -267,7 +325,14 @@ def _member(reading: Meaning, node: Node) -> Term:
         return Term("any", tuple(relation("=", value, end) for end in ends))
     if node.text[0] == "{":
         last = () if node.args[-1].kind == "dots" else (relation("<=", value, ends[-1]),)
-        return Term("all", (relation("=", value, terms.call("floor", value)), relation("<=", ends[0], value), *last))
+        return Term(
+            "all",
+            (
+                relation("=", value, terms.call("floor", value)),
+                relation("<=", ends[0], value),
+                *last,
+            ),
+        )
     if len(ends) != 2:
         raise Unreadable("an interval has two ends", node.tokens)
     low, high = ("<=" if bracket in "[]" else "<" for bracket in node.text)

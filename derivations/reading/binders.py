@@ -8,7 +8,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derivations.algebra import terms
-from derivations.algebra.assumptions import Domain
 from derivations.algebra.terms import HALF, ONE, TRUE, ZERO, Term, number, relation, symbol
 from derivations.reading import facts, names, ranges
 from derivations.reading.ranks import rank_of
@@ -27,7 +26,11 @@ def _free_indices(reading: Meaning, node: Node) -> Iterator[Node]:
         yield from (index for index in inner if index != own)
         return
     for arg in node.args:
-        if node.kind == "name" and is_letter(index_of(arg)) and index_of(arg).text not in reading.scope.sizes:
+        if (
+            node.kind == "name"
+            and is_letter(index_of(arg))
+            and index_of(arg).text not in reading.scope.sizes
+        ):
             yield index_of(arg)
         else:
             yield from _free_indices(reading, arg)
@@ -38,9 +41,19 @@ def summed_over_repeats(node: Node) -> Node:
 
     def uses(part: Node) -> list[Node]:
         if part.kind == "name" or part.text == "entry":
-            return [index_of(arg) for arg in part.args[part.kind == "function" :] if is_letter(index_of(arg))]
+            return [
+                index_of(arg)
+                for arg in part.args[part.kind == "function" :]
+                if is_letter(index_of(arg))
+            ]
         found = [uses(arg) for arg in part.args]
-        return max(found, key=len) if part.kind == "add" else [] if part.kind == "big" else sum(found, [])
+        return (
+            max(found, key=len)
+            if part.kind == "add"
+            else []
+            if part.kind == "big"
+            else sum(found, [])
+        )
 
     def rule(part: Node) -> Node | None:
         if part.kind not in ("product", "dot"):
@@ -57,7 +70,10 @@ def summed_over_repeats(node: Node) -> Node:
 
 def _indexed(reading: Meaning, node: Node) -> Term:
     body, index, first, last, restriction = node.args
-    free = sorted(_free_indices(reading, body), key=lambda i: (head(i) in reading.environment, i.text not in "in"))
+    free = sorted(
+        _free_indices(reading, body),
+        key=lambda i: (head(i) in reading.environment, i.text not in "in"),
+    )
     if index == NONE and not free:
         reading.doubt(f"the {node.text} does not say what it runs over")
     index = index if index != NONE else free[0] if free else Node("name", "i")
@@ -68,14 +84,23 @@ def _indexed(reading: Meaning, node: Node) -> Term:
             reading.doubt(f"the {node.text} has no range, and its body does not use {index.text}")
         if index not in free and any(part == index for part in body.walk()):
             return _over_values(reading, node, index)
-        uses = [part.text for part in body.walk() if part.kind == "name" and index in map(index_of, part.args)]
-        high = reading.dimensions.unknown("letter", index.text, *uses[:1] * (index.text not in "in"))
+        uses = [
+            part.text
+            for part in body.walk()
+            if part.kind == "name" and index in map(index_of, part.args)
+        ]
+        high = reading.dimensions.unknown(
+            "letter", index.text, *uses[:1] * (index.text not in "in")
+        )
         reading.found.unranged.append((high, index.text))
         low = reading.scalar(first) if first != NONE else reading.dimensions.firsts.get(high, ONE)
         if not is_unknown(high) and high.op == "symbol":
             reading.note(f"a {node.text} over {index.text} with no limits runs up to {high.value}")
     else:
-        low, high = ONE if first == NONE else ranges.size(reading, first), ranges.size(reading, last)
+        low, high = (
+            ONE if first == NONE else ranges.size(reading, first),
+            ranges.size(reading, last),
+        )
     bound = reading.fresh_index(index.text, high)
     if low.op == "number" and low.value < 1 and high != terms.INFINITY:
         reading.dimensions.firsts[high] = low
@@ -98,18 +123,29 @@ def _over_values(reading: Meaning, node: Node, variable: Node) -> Term:
     bound = reading.fresh_index(variable.text, high)
     if values:
         pairs = ((relation("=", bound, number(k)), number(v)) for k, v in enumerate(values, 1))
-        value, high = Term("cases", tuple(part for pair in pairs for part in pair)), number(len(values))
+        value, high = (
+            Term("cases", tuple(part for pair in pairs for part in pair)),
+            number(len(values)),
+        )
     elif variable.text in reading.scope.ranges:
         first, last = reading.scope.ranges[variable.text]
-        return _indexed(reading, Node("big", node.text, (node.args[0], variable, first, last, node.args[4]), tokens=node.tokens))
+        return _indexed(
+            reading,
+            Node(
+                "big",
+                node.text,
+                (node.args[0], variable, first, last, node.args[4]),
+                tokens=node.tokens,
+            ),
+        )
     else:
         reading.doubt(f"the {node.text} does not say which values {variable.text} takes")
-        value = symbol(variable.text, bound)
+        value = symbol(variable.text, bound, shape=names.free(reading, variable, ()).shape)
     with reading.binding({head(variable): reading.standing_for(value)}):
-        inner = reading.scalar(node.args[0])
+        inner = reading(node.args[0]) if node.text == "sum" else reading.scalar(node.args[0])
     if node.args[4].kind not in ("none", "subset"):
         raise Unreadable(f"the range of this {node.text} cannot be read", node.tokens)
-    return Term(node.text, (inner, bound, ONE, high))
+    return Term(node.text, (inner, bound, ONE, high), shape=inner.shape)
 
 
 @contextmanager
@@ -121,7 +157,9 @@ def _variable(reading: Meaning, node: Node) -> Iterator[Term]:
     plain = names.free(reading, subject, tuple(names.index_value(reading, a) for a in subject.args))
     bound = symbol(reading.fresh(subject.text), shape=plain.shape)
     value = bound if subject is node.bare else terms.power(bound, HALF)
-    with reading.binding({subject if subject.args else head(subject): reading.standing_for(value, subject)}):
+    with reading.binding(
+        {subject if subject.args else head(subject): reading.standing_for(value, subject)}
+    ):
         yield bound
 
 
@@ -136,7 +174,10 @@ def _optimum(reading: Meaning, node: Node) -> Term:
         return _indexed(reading, node)
     if variable == NONE:
         if (free := list(_free_indices(reading, body))) and not node.text.startswith("arg"):
-            return _indexed(reading, Node("big", node.text, (body, free[0], NONE, NONE, NONE), tokens=node.tokens))
+            return _indexed(
+                reading,
+                Node("big", node.text, (body, free[0], NONE, NONE, NONE), tokens=node.tokens),
+            )
         raise Unreadable(f"this {node.text} does not name its variable", node.tokens)
     if first != NONE:
         raise Unreadable(f"the range of this {node.text} cannot be read", node.tokens)
@@ -144,15 +185,26 @@ def _optimum(reading: Meaning, node: Node) -> Term:
         limits = facts.domain_of(reading, variable).conditions(bound) if bound.is_scalar else []
         limits += [reading(restriction)] if restriction != NONE else []
         inner = reading.scalar(body)
-    return Term("optimum", (inner, bound, *limits), node.text, bound.shape if node.text.startswith("arg") else None)
+    return Term(
+        "optimum",
+        (inner, bound, *limits),
+        node.text,
+        bound.shape if node.text.startswith("arg") else None,
+    )
 
 
 def objective(reading: Meaning, node: Node, variables: Node) -> tuple[Term, list[Term]]:
     """What an argmax maximises or an argmin's negative, in variables that stay free."""
     listed = variables.args if variables.kind == "list" else (variables,)
     subjects = [v.bare.args[0] if v.bare.kind == "power" else v.bare for v in listed]
-    symbols = [names.free(reading, s, tuple(names.index_value(reading, a) for a in s.args)) for s in subjects]
-    bindings: Environment = {s if s.args else head(s): reading.standing_for(x, s) for s, x in zip(subjects, symbols, strict=True)}
+    symbols = [
+        names.free(reading, s, tuple(names.index_value(reading, a) for a in s.args))
+        for s in subjects
+    ]
+    bindings: Environment = {
+        s if s.args else head(s): reading.standing_for(x, s)
+        for s, x in zip(subjects, symbols, strict=True)
+    }
     with reading.binding(bindings):
         inner = reading.scalar(node.args[0])
     return inner if node.text == "argmax" else terms.negate(inner), symbols
@@ -172,16 +224,19 @@ def _limit(reading: Meaning, node: Node) -> Term:
 
 def _integral(reading: Meaning, node: Node) -> Term:
     body, variable, first, last, _ = node.args
+    reading.found.has_integral = True
     if (first == NONE) != (last == NONE) or rank_of(reading, variable):
         raise Unreadable("an integral over a region is not read", node.tokens)
     if first == NONE and not reading.ask("over the whole line", r"\int"):
-        reading.found.is_indefinite = True
         return Term("integral", (reading.scalar(body), reading.scalar(variable)))
     ends = [terms.negate(terms.INFINITY), terms.INFINITY]
     if first == NONE:
         reading.doubt("the integral has no limits")
         domain = facts.domain_of(reading, variable)
-        ends = [e if end is None else number(end) for e, end in zip(ends, (domain.low, domain.high), strict=True)]
+        ends = [
+            e if end is None else number(end)
+            for e, end in zip(ends, (domain.low, domain.high), strict=True)
+        ]
     else:
         ends = [reading.scalar(first), reading.scalar(last)]
     with _variable(reading, variable) as bound:
@@ -221,13 +276,21 @@ def evaluated(reading: Meaning, node: Node) -> Term:
         values = [(equation.args[0], equation.args[1]) for equation in equations]
     else:
         in_ends = {part for end in (lower, upper) for part in end.walk()}
-        letters = [p for p in dict.fromkeys(body.walk()) if is_letter(p) and p not in in_ends and p.text not in ("e", r"\pi")]
+        letters = [
+            p
+            for p in dict.fromkeys(body.walk())
+            if is_letter(p) and p not in in_ends and p.text not in ("e", r"\pi")
+        ]
         variables = [p.args[1] for p in body.walk() if p.kind == "derivative"]
-        usual = variables + [p for text in (*reading.scope.integrated, *"xtuzy") for p in letters if p.text == text]
+        usual = variables + [
+            p for text in (*reading.scope.integrated, *"xtuzy") for p in letters if p.text == text
+        ]
         if not usual and len(letters) != 1:
             raise Unreadable("it is not said which variable takes these values", node.tokens)
         values = [((usual or letters)[0], lower)]
     if upper == NONE:
         return _substituted(reading, body, values)
-    top = _substituted(reading, body, [(values[0][0], upper.args[1] if upper.text == "=" else upper)])
+    top = _substituted(
+        reading, body, [(values[0][0], upper.args[1] if upper.text == "=" else upper)]
+    )
     return terms.subtract(top, _substituted(reading, body, values))

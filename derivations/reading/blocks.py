@@ -38,8 +38,12 @@ _TEX = re.compile(
     r"|(?P<input>\\(?P<how>input|include|subfile|usepackage)\s*\{(?P<file>[^}\n]*)\})"
     rf"|{_COMMON}|(?P<command>\\[A-Za-z]+)|\\."
 )
-_DEFINITION = re.compile(r"\\[A-Za-z]+\*?\s*(\{\s*\\[A-Za-z]+\s*\}|\\[A-Za-z]+)(\s*\[[^\]]*\]|#\d)*\s*")
-_SHORTHAND = re.compile(rf"(\\[A-Za-z]+)\}}?\s*\{{\s*\\(begin|end)\{{(?:{MATH_ENVIRONMENTS})\*?\}}\s*\}}$")
+_DEFINITION = re.compile(
+    r"\\[A-Za-z]+\*?\s*(\{\s*\\[A-Za-z]+\s*\}|\\[A-Za-z]+)(\s*\[[^\]]*\]|#\d)*\s*"
+)
+_SHORTHAND = re.compile(
+    rf"(\\[A-Za-z]+)\}}?\s*\{{\s*\\(begin|end)\{{(?:{MATH_ENVIRONMENTS})\*?\}}\s*\}}$"
+)
 _CLOSERS = {"$$": "$$", r"\[": r"\]", r"\(": r"\)", "$`": "`$", r"\\[": r"\\]", r"\\(": r"\\)"}
 _PRICE = re.compile(r"\d[\d,.]*[kKMB]?\b.*?(?<![\\A-Za-z])[A-Za-z]{2,}.*[\s(]$", re.S)
 
@@ -115,7 +119,9 @@ class Scanner:
         at = self._find(source, closer, start)
         return start if at < 0 else at + len(closer)
 
-    def _read(self, source: Source, found: re.Match[str]) -> tuple[int, Iterator[Block] | list[Block] | None]:
+    def _read(
+        self, source: Source, found: re.Match[str]
+    ) -> tuple[int, Iterator[Block] | list[Block] | None]:
         """Where the marked stretch ends and its blocks; None if it is only prose."""
         kind, mark, after, text = found.lastgroup, found[0], found.end(), source.text
         if kind in ("comment", "remark"):
@@ -124,7 +130,9 @@ class Scanner:
                 self._skipping = order[1]
             return end, []
         if kind == "code":
-            closer = re.compile(rf"\n\s*\n|(?<!`){mark}(?!`)").search(text, after, after + LONGEST_INLINE)
+            closer = re.compile(rf"\n\s*\n|(?<!`){mark}(?!`)").search(
+                text, after, after + LONGEST_INLINE
+            )
             return (closer.end(), []) if closer and closer[0] == mark else (after, None)
         if kind in ("verbatim", "unused"):
             closer_text = rf"\end{{{found['raw']}}}" if kind == "verbatim" else r"\fi"
@@ -140,7 +148,11 @@ class Scanner:
         if kind == "command" and self._shorthands.get(mark) == "begin":
             ends = [name for name, role in self._shorthands.items() if role == "end"]
             closer = re.compile(f"(?:{'|'.join(map(re.escape, ends))})\\b").search(text, after)
-            return self._math(source, found, closer[0], "display") if ends and closer else (after, None)
+            return (
+                self._math(source, found, closer[0], "display")
+                if ends and closer
+                else (after, None)
+            )
         if mark == "$":
             return self._dollar(source, after)
         if mark in _CLOSERS:
@@ -148,7 +160,9 @@ class Scanner:
             return self._math(source, found, _CLOSERS[mark], "display" if is_display else "inline")
         return after, None
 
-    def _math(self, source: Source, found: re.Match[str], closer: str, kind: str) -> tuple[int, list[Block] | None]:
+    def _math(
+        self, source: Source, found: re.Match[str], closer: str, kind: str
+    ) -> tuple[int, list[Block] | None]:
         start = found.end()
         end = self._find(source, closer, start)
         is_sure = source.kind == "tex" or found[0] == "$$" or found.lastgroup == "environment"
@@ -201,7 +215,11 @@ class Scanner:
         else:
             self._open = self._open or [source.path]
             root, suffix = self._open[0].parent, ".sty" if is_package else ".tex"
-            options = [folder / (name + end) for folder in (root, source.path.parent) for end in (suffix, "")]
+            options = [
+                folder / (name + end)
+                for folder in (root, source.path.parent)
+                for end in (suffix, "")
+            ]
             path = next(filter(os.path.isfile, options), None)
             if path is None:
                 fault = "there is no such file"
@@ -219,11 +237,15 @@ class Scanner:
                 else:
                     self.included.append(path.resolve())
                     self._open.append(path)
-                    yield from (b for b in self.blocks(inner) if b.kind == "macros" or not is_package)
+                    yield from (
+                        b for b in self.blocks(inner) if b.kind == "macros" or not is_package
+                    )
                     self._open.pop()
                     return
         if not is_package:
-            yield Block("fault", source, found.start(), found.end(), f"{name} was not read: {fault}")
+            yield Block(
+                "fault", source, found.start(), found.end(), f"{name} was not read: {fault}"
+            )
 
 
 def _markdown_regions(source: Source) -> dict[int, tuple[str, int, int, int]]:

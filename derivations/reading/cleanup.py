@@ -34,13 +34,19 @@ def _spanning(tokens: Tokens, first: Token, end: int) -> Tokens:
 
 
 def _braced(tokens: Tokens, first: Token, end: int) -> Tokens:
-    return Token("{", first.start, first.end, spaced=first.spaced), *tokens, Token("}", end - 1, end)
+    return (
+        Token("{", first.start, first.end, spaced=first.spaced),
+        *tokens,
+        Token("}", end - 1, end),
+    )
 
 
 def _emboldened(tokens: Tokens) -> Tokens:
     result, depth, after_script = [], 0, False
     for token in tokens:
-        depth += (token.text == "{" and (after_script or depth > 0)) - (token.text == "}" and depth > 0)
+        depth += (token.text == "{" and (after_script or depth > 0)) - (
+            token.text == "}" and depth > 0
+        )
         is_bold = token.kind in ("letter", "digit") and not depth and not after_script
         result.append(token._replace(bold=True) if is_bold else token)
         after_script = token.text in ("^", "_")
@@ -55,7 +61,9 @@ def _spelling(tokens: list[Token] | Tokens) -> str:
 def _word(text: str, first: Token, end: int) -> Token:
     if function := words.FUNCTIONS.get(text):
         return Token(function, first.start, end, "function", first.spaced)
-    return Token(text if len(text) == 1 else rf"\mathrm{{{text}}}", first.start, end, "letter", first.spaced)
+    return Token(
+        text if len(text) == 1 else rf"\mathrm{{{text}}}", first.start, end, "letter", first.spaced
+    )
 
 
 class _Cleaner:
@@ -117,13 +125,29 @@ class _Cleaner:
             return (token,)
         if text == "{" and next_is(self.stack, "}"):
             self.stack.pop()
-            return (token, token._replace(text="}")) if self.done and self.done[-1].text in "^_}" else ()
+            return (
+                (token, token._replace(text="}"))
+                if self.done and self.done[-1].text in "^_}"
+                else ()
+            )
+        is_operator = len(self.stack) > 1 and self.stack[-1].text[1:] in (
+            *words.FUNCTIONS,
+            "sum",
+            "prod",
+        )
+        if text == "{" and is_operator and self.stack[-2].text == "}":
+            del self.stack[-2]
+            return ()
         if text == "{" and next_is(self.stack, r"\bf", r"\rm", r"\cal"):
             style = self.stack.pop().text
             self.stack += [token, token._replace(text=r"\math" + style[1:])]
             return ()
         if text == r"\\":
-            if len(self.stack) > 2 and self.stack[-1].text == "[" and self.stack[-2].text in "-.0123456789":
+            if (
+                len(self.stack) > 2
+                and self.stack[-1].text == "["
+                and self.stack[-2].text in "-.0123456789"
+            ):
                 self._skip("[")
             return (token,)
         if not text.startswith("\\") or token.kind == "fault":
@@ -162,17 +186,32 @@ class _Cleaner:
             return (first,)
         text = "".join(token.text for token in run)
         in_script = len(self.done) > 1 and self.done[-1].text == "{" and self.done[-2].text in "^_"
-        if in_script and next_is(self.stack, "}") and (self.done[-2].text == "_" or text in words.LABELS):
+        if (
+            in_script
+            and next_is(self.stack, "}")
+            and (self.done[-2].text == "_" or text in words.LABELS)
+        ):
             return tuple(run)
         if text in words.PROSE and (len(text) > 2 or (first.spaced and text in ("if", "or"))):
             return (Token(text, first.start, run[-1].end, "prose", True),)
         is_word = re.fullmatch(r"[A-Za-z][a-z]{3,}", text) and re.search("[aeiou]", text)
-        name = next((name for name in words.TYPED_BARE if text.endswith(name) or text.startswith(name)), None)
-        if text in words.FUNCTIONS or text in words.WORDS or (is_word and len(text) - len(name or "") > 1):
+        name = next(
+            (name for name in words.TYPED_BARE if text.endswith(name) or text.startswith(name)),
+            None,
+        )
+        if (
+            text in words.FUNCTIONS
+            or text in words.WORDS
+            or (is_word and len(text) - len(name or "") > 1)
+        ):
             return (_word(text, first, run[-1].end),)
         if name and (len(name) > 2 or name == "ln"):
             at = text.index(name)
-            return *run[:at], _word(name, run[at], run[at + len(name) - 1].end), *run[at + len(name) :]
+            return (
+                *run[:at],
+                _word(name, run[at], run[at + len(name) - 1].end),
+                *run[at + len(name) :],
+            )
         return tuple(run)
 
     def _delimiter(self, sizer: Token) -> Tokens:
@@ -187,23 +226,34 @@ class _Cleaner:
         if side == "r" and self.lefts and (opened := self.lefts.pop()) < len(self.done):
             opener = self.done[opened]
             if opener.text == "{":  # \left. F \right|_a^b
-                return (made._replace(text="}"), *([made._replace(text="|")] if text == "|" else []))
+                return (
+                    made._replace(text="}"),
+                    *([made._replace(text="|")] if text == "|" else []),
+                )
             if text == "." and opener.text == r"\{" and self.done[-1].text == r"\end{array}":
                 self.done[opened : opened + 2] = [opener._replace(text=r"\begin{cases}")]
                 self.done[-1] = self.done[-1]._replace(text=r"\end{cases}", end=mark.end)
                 return ()
-            if text == "." and opener.text != "." and self.stack and self._row_goes_on():
-                return ()
+            if (
+                text == "."
+                and opener.text == r"\{"
+                and not next_is(self.stack, r"\\", r"\nonumber")
+            ):
+                self.done[opened] = opener._replace(
+                    text="{"
+                )  # a brace beside a system of equations
+                return (made._replace(text="}"),)
         if text == ".":
             return (made._replace(text="{"),) if side == "l" and not self._row_began() else ()
         return (made,)
 
-    def _row_goes_on(self) -> bool:
-        return next_is(self.stack, r"\\", r"\nonumber", r"\notag")
-
     def _row_began(self) -> bool:
         """Whether \\left. only balances a bracket that was split over two rows."""
-        closers = {self.stack[k - 1].text for k, t in enumerate(self.stack[-400:], max(len(self.stack) - 400, 0)) if k and t.text == r"\right"}
+        closers = {
+            self.stack[k - 1].text
+            for k, t in enumerate(self.stack[-400:], max(len(self.stack) - 400, 0))
+            if k and t.text == r"\right"
+        }
         if closers & {"|", r"\vert", r"\rvert"}:
             return False
         self.lefts.pop()
@@ -248,15 +298,21 @@ class _Cleaner:
         word = said.strip()
         if word.replace(" ", "") in ("argmax", "argmin"):
             word = word.replace(" ", "")
-        in_script = any(mark.text in ("_", "^") for mark in self.done[-2:]) and self.done[-1].text in "_^{"
+        in_script = (
+            any(mark.text in ("_", "^") for mark in self.done[-2:]) and self.done[-1].text in "_^{"
+        )
         is_text = token.text in words.TEXT or token.text == r"\textbf"
-        is_prose = word.lower() in words.PROSE or (is_text and word not in words.FUNCTIONS and said != word)
+        is_prose = word.lower() in words.PROSE or (
+            is_text and word not in words.FUNCTIONS and said != word
+        )
         if re.fullmatch(r"[A-Za-z][A-Za-z0-9-]*", word) and (in_script or not is_prose):
             if word == "T" and in_script and any(mark.text == "^" for mark in self.done[-2:]):
                 return (Token(r"\top", token.start, end),)
             made = _word(word, token, end)
             return (made._replace(bold=token.text == r"\textbf" and len(word) == 1),)
-        if not is_text or all(t.kind == "digit" or t.text in "." or t.text in words.ALPHABETS for t in inside):
+        if not is_text or all(
+            t.kind == "digit" or t.text in "." or t.text in words.ALPHABETS for t in inside
+        ):
             return _spanning(clean(inside, self.depth + 1), token, end)
         if token.text == r"\textbf" and inside[0].text in words.TEXT:
             return _spanning(_emboldened(clean(inside, self.depth + 1)), token, end)

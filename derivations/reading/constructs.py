@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derivations.reading import scripts
@@ -30,15 +31,30 @@ def number(parser: Parser) -> Node:
     start, first, digits = parser.position, parser.peek(), ""
     while True:
         token, following = parser.peek(), parser.peek(1)
-        is_group = token.spaced and [parser.peek(k).kind == "digit" for k in range(4)] == [1, 1, 1, 0]
-        if token.kind == "digit" and (not digits or not token.spaced or is_group or digits[-1] == "."):
-            digits += parser.take().text
-        elif token.text == "." and following.kind == "digit" and "." not in digits:
+        is_group = token.spaced and [parser.peek(k).kind == "digit" for k in range(4)] == [
+            1,
+            1,
+            1,
+            0,
+        ]
+        if (
+            token.kind == "digit"
+            and (not digits or not token.spaced or is_group or digits[-1] == ".")
+            or token.text == "."
+            and following.kind == "digit"
+            and "." not in digits
+        ):
             digits += parser.take().text
         elif (width := _comma_width(parser)) and "." not in digits:
             parser.position += width
             is_three = [parser.peek(k).kind == "digit" for k in range(4)] == [1, 1, 1, 0]
-            is_thousands = is_three and digits != "0" and not parser.context.choose("a decimal comma", parser.tokens[start : parser.position])
+            is_thousands = (
+                is_three
+                and digits != "0"
+                and not parser.context.choose(
+                    "a decimal comma", parser.tokens[start : parser.position]
+                )
+            )
             digits += "" if is_thousands else "."
         else:
             break
@@ -54,7 +70,9 @@ def number(parser: Parser) -> Node:
 
 def _comma_width(parser: Parser) -> int:
     """How many tokens a comma inside a number takes; lists were cut at theirs before."""
-    if [parser.peek(k).text for k in range(3)] == ["{", ",", "}"] and parser.peek(3).kind == "digit":
+    if [parser.peek(k).text for k in range(3)] == ["{", ",", "}"] and parser.peek(
+        3
+    ).kind == "digit":
         return 3
     return int(parser.peek().text == "," and parser.peek(1).kind == "digit")
 
@@ -64,7 +82,11 @@ def has_condition(tokens: Tokens) -> bool:
 
 
 def _peeled(tokens: Tokens) -> Tokens:
-    while tokens and tokens[0].text in ("{", r"\{", "[", "(") and closing(tokens, 0) == len(tokens) - 1:
+    while (
+        tokens
+        and tokens[0].text in ("{", r"\{", "[", "(")
+        and closing(tokens, 0) == len(tokens) - 1
+    ):
         tokens = tokens[1:-1]
     return tokens
 
@@ -81,7 +103,12 @@ def _indicated(parser: Parser) -> Node | None:
         inside = parser.bracketed()
         if has_condition(_peeled(inside)):
             return condition(parser, _peeled(inside))
-        if is_lowered and inside and inside[0].text in ("(", "[", r"\{") and parser.peek().text == "(":
+        if (
+            is_lowered
+            and inside
+            and inside[0].text in ("(", "[", r"\{")
+            and parser.peek().text == "("
+        ):
             return membership(parser, parser.read(parser.bracketed()), inside)
     parser.position = start
     return None
@@ -96,7 +123,9 @@ def condition(parser: Parser, tokens: Tokens) -> Node:
         word = token.text.strip(" ,.").lower() if token.kind == "prose" else None
         if word is not None and _OTHERWISE.match(word):
             return TRUE
-        if not depth and (word in ("and", "or") or token.text in (",", r"\land", r"\wedge", r"\lor", r"\vee")):
+        if not depth and (
+            word in ("and", "or") or token.text in (",", r"\land", r"\wedge", r"\lor", r"\vee")
+        ):
             kind = "any" if word == "or" or token.text in (r"\lor", r"\vee") else kind
             parts.append([])
         elif word is None and not (not depth and token.text in ("&", ";")):
@@ -123,7 +152,11 @@ def condition(parser: Parser, tokens: Tokens) -> Node:
 
 
 def membership(parser: Parser, value: Node, tokens: Tokens) -> Node:
-    if not tokens or tokens[0].text not in ("(", "[", r"\{") or closing(tokens, 0) != len(tokens) - 1:
+    if (
+        not tokens
+        or tokens[0].text not in ("(", "[", r"\{")
+        or closing(tokens, 0) != len(tokens) - 1
+    ):
         raise Unreadable("this set is not known", tokens)
     items = map(parser.read, split(tokens[1:-1], (",", ";"))[0])
     return Node("member", tokens[0].text[-1] + tokens[-1].text[-1], (value, *items), tokens=tokens)
@@ -136,7 +169,11 @@ def _between_bars(parser: Parser) -> Tokens:
         if token.text != bar:
             continue
         before = rest[position - 1]
-        if opened == position - 1 or before.text in OPERATORS or before.kind == "function":
+        if (
+            opened == position - 1
+            or (before.text in OPERATORS and rest[position - 2].text != "^")
+            or before.kind == "function"
+        ):
             depth, opened = depth + 1, position
         elif (depth := depth - 1) == 0:
             parser.position += position + 1
@@ -149,7 +186,12 @@ def enclosed(parser: Parser) -> Node:
     inside = _between_bars(parser) if opener in ("|", r"\|") else parser.bracketed()
     if opener.startswith(r"\begin"):
         return _environment(parser, start, opener[7:-1], inside)
-    if opener in (r"\|", r"\lVert") or (opener == r"\lvert" and inside[:1] and inside[0].text == r"\lvert" and closing(inside, 0) == len(inside) - 1):
+    if opener in (r"\|", r"\lVert") or (
+        opener == r"\lvert"
+        and inside[:1]
+        and inside[0].text == r"\lvert"
+        and closing(inside, 0) == len(inside) - 1
+    ):
         body = parser.read(inside if opener != r"\lvert" else inside[1:-1])
         return _norm(parser, start, body)
     if opener in _FUNCTION_BRACKETS:
@@ -157,10 +199,13 @@ def enclosed(parser: Parser) -> Node:
     if has_condition(_peeled(inside)):
         found = condition(parser, _peeled(inside))
         return _indicator(parser, start, found)
-    items = [parser.read(item) for item in split(inside, (",",))[0]]
+    items = [parser.read(item) for item in split(inside, (",", ";"))[0]]
     if opener == r"\langle" and len(items) == 2:
         return parser.node(start, "function", *items, text="inner")
-    if opener == r"\langle" or (opener, parser.tokens[parser.position - 1].text) in (("(", "]"), ("[", ")")):
+    if opener == r"\langle" or (opener, parser.tokens[parser.position - 1].text) in (
+        ("(", "]"),
+        ("[", ")"),
+    ):
         raise Unreadable("these brackets are not known", parser.tokens[start : parser.position])
     if len(items) > 1:
         return parser.node(start, "list", *items, text=opener)
@@ -177,7 +222,9 @@ def _norm(parser: Parser, start: int, body: Node) -> Node:
         else:
             exponent = parser.argument()
     if order not in ("", "1", "2", "F", r"\infty"):
-        raise Unreadable("only the norms 1, 2, F and \\infty are known", parser.tokens[start : parser.position])
+        raise Unreadable(
+            "only the norms 1, 2, F and \\infty are known", parser.tokens[start : parser.position]
+        )
     found = parser.node(start, "function", body, text="norm" + order)
     return parser.raised(start, found, exponent) if exponent else found
 
@@ -189,9 +236,19 @@ def _environment(parser: Parser, start: int, name: str, inside: Tokens) -> Node:
         for row in rows:
             ends = (k for k, t in top_level(row) if t.text in ("&", ",") or t.kind == "prose")
             cut = next((k for k in ends if k), len(row))
-            args += [condition(parser, row[cut:]), parser.read(tuple(t for t in row[:cut] if t.text != "&"))]
+            args += [
+                condition(parser, row[cut:]),
+                parser.read(tuple(t for t in row[:cut] if t.text != "&")),
+            ]
         return parser.node(start, "cases", *args)
-    if name.removeprefix("small") not in ("matrix", "pmatrix", "bmatrix", "vmatrix", "Bmatrix", "array"):
+    if name.removeprefix("small") not in (
+        "matrix",
+        "pmatrix",
+        "bmatrix",
+        "vmatrix",
+        "Bmatrix",
+        "array",
+    ):
         raise Unreadable(f"the environment {name} is not known", parser.tokens[start : start + 1])
     cells = [Node("list", args=tuple(map(parser.read, split(row, ("&",))[0]))) for row in rows]
     if len({len(row.args) for row in cells}) != 1:
@@ -223,7 +280,9 @@ def call(parser: Parser, start: int, name: Node, primes: int) -> Node | None:
     if opener == "{":
         opener, inside = "(", inside[1:-1] if closing(inside, 0) == len(inside) - 1 else ()
     is_usual = opener == "(" or name.text.partition("_")[0] in ("P", "p")
-    as_function = Node("name", name.text, name.args, name.bold, (*name.tokens, *[Token("'", 0, 0)] * primes))
+    as_function = Node(
+        "name", name.text, name.args, name.bold, (*name.tokens, *[Token("'", 0, 0)] * primes)
+    )
     if not inside or not is_usual or not parser.context.is_call(as_function, inside, parser.member):
         parser.position = before
         return None
@@ -267,9 +326,11 @@ def subscripted(parser: Parser, start: int, base: Node) -> Node:
     inside = parser.argument()
     if [token.text for token in inside] == ["+"]:
         return parser.node(start, "function", base, Node("number", "0"), text="max")
-    if base.kind == "number" and base.bold:
-        return base
-    found = scripts.indices(inside, parser.is_index if base.kind == "name" else str.islower, base.kind != "name")
+    if base.kind == "number" and base.text in ("0", "1"):
+        return replace(base, bold=True)
+    found = scripts.indices(
+        inside, parser.is_index if base.kind == "name" else str.islower, base.kind != "name"
+    )
     if base.kind == "name":
         tokens = parser.tokens[start : parser.position]
         text = base.text if found else f"{base.text}_{{{scripts.label_text(inside)}}}"

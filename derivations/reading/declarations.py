@@ -12,7 +12,16 @@ from derivations.reading import constructs, ellipses
 from derivations.reading.meaning import Meaning
 from derivations.reading.parser import Parser
 from derivations.reading.ranks import rank_of
-from derivations.reading.scope import MATRIX, VECTOR, Distribution, Fact, Origin, Premise, Rank, Scope
+from derivations.reading.scope import (
+    MATRIX,
+    VECTOR,
+    Distribution,
+    Fact,
+    Origin,
+    Premise,
+    Rank,
+    Scope,
+)
 from derivations.reading.scripts import label_text
 from derivations.reading.statements import Statement
 from derivations.reading.syntax import Node, closing, head, index_of, is_letter, split
@@ -88,7 +97,11 @@ class Declarations:
                 self._membership(names, statement.members[1])
             elif signs == [r"\sim"]:
                 self._distribution(names, statement.members[1])
-            elif signs in ([r"\succ"], [r"\succeq"]) and is_letter(names[0]) and not self.scope.defined(names[0]):
+            elif (
+                signs in ([r"\succ"], [r"\succeq"])
+                and is_letter(names[0])
+                and not self.scope.defined(names[0])
+            ):
                 for name in names:
                     self._structure(name, "definite")
             elif signs == ["="]:
@@ -105,7 +118,9 @@ class Declarations:
                 self.scope.unclear[item[0].text] = Fact(self.said, self.origin)
         return True
 
-    def _state(self, name: Node, domain: Domain | None = None, span: tuple[Node, Node] | None = None) -> None:
+    def _state(
+        self, name: Node, domain: Domain | None = None, span: tuple[Node, Node] | None = None
+    ) -> None:
         self.scope.state(name, Fact(self.said, self.origin, domain, span))
 
     def _structure(self, name: Node, kind: str) -> None:
@@ -115,10 +130,15 @@ class Declarations:
     def _equation(self, name: Node) -> bool:
         right, more = self.statement.members[1], self.statement.more
         dots = [k for k, token in enumerate(right) if token.text == r"\dots"]
-        if is_letter(name) and (any(item[0].text == r"\dots" for item in more) or (dots and dots[0] == 1 and right[0].kind == "digit")):
+        if is_letter(name) and (
+            any(item[0].text == r"\dots" for item in more)
+            or (dots and dots[0] == 1 and right[0].kind == "digit")
+        ):
             last = more[-1] if more else right[dots[-1] + 1 :]
             last = last[1:] if last and last[0].text == r"\dots" else last
-            self._counts(name, self.reading.tree(right[:1]), self.reading.tree(last) if last else None)
+            self._counts(
+                name, self.reading.tree(right[:1]), self.reading.tree(last) if last else None
+            )
             return True
         value = self.reading.tree(right)
         for one, other in ((name, value), (value, name)):
@@ -154,9 +174,15 @@ class Declarations:
         def is_plain(node: Node) -> bool:
             subject = node.args[0] if node.kind == "power" and node.args[1].text == "2" else node
             is_defined = any(not d.is_value for d in self.scope.defined(subject))
-            return literal(node) is not None or node.text == r"\infty" or (subject.kind == "name" and not is_defined)
+            return (
+                literal(node) is not None
+                or node.text == r"\infty"
+                or (subject.kind == "name" and not is_defined)
+            )
 
-        if not all(is_plain(node) for row in rows for node in row) or not any(n.kind != "number" and literal(n) is None for row in rows for n in row):
+        if not all(is_plain(node) for row in rows for node in row) or not any(
+            n.kind != "number" and literal(n) is None for row in rows for n in row
+        ):
             return False
         for lefts, sign, rights in zip(rows, signs, rows[1:], strict=False):
             for left, right in ((a, b) for a in lefts for b in rights):
@@ -177,7 +203,9 @@ class Declarations:
         elif value == 0 and left.kind == "power" and sign == ">":
             self._state(left.args[0], bounded("!=", value))
         else:
-            self.scope.assume(Premise(Node("relation", sign, (left, right)), self.said, self.origin))
+            self.scope.assume(
+                Premise(Node("relation", sign, (left, right)), self.said, self.origin)
+            )
 
     def _membership(self, names: list[Node], tokens: Tokens) -> None:
         end = (closing(tokens, 0) or 0) + 1
@@ -185,9 +213,17 @@ class Declarations:
         while reader.peek().text in ("_", "^"):
             mark = reader.take().text
             marks[mark] = reader.argument()
-        positivity = "".join(label_text(m) for m in marks.values() if label_text(m)[:1] in "+>*\\" and m[0].kind != "letter")
+        positivity = "".join(
+            label_text(m)
+            for m in marks.values()
+            if label_text(m)[:1] in "+>*\\" and m[0].kind != "letter"
+        )
         exponent = marks.get("^", ()) if marks.get("^", tokens)[0].text not in "+*" else ()
-        sizes = tuple(self.reading.tree(size).bare for size in split(exponent, (r"\times", ",", "*"))[0] if size)
+        sizes = tuple(
+            self.reading.tree(size).bare
+            for size in split(exponent, (r"\times", ",", "*"))[0]
+            if size
+        )
         letter = label_text(tokens[:1]).removeprefix(r"\mathbb")
         if tokens[0].text.startswith(r"\mathcal"):
             return
@@ -205,7 +241,12 @@ class Declarations:
             elif letter == "S":
                 self._structure(name, "definite" if positivity else "symmetric")
             elif positivity:
-                self._state(name, _SETS[letter].narrowed(bounded(">=" if "ge" in positivity else ">", Fraction(0))))
+                self._state(
+                    name,
+                    _SETS[letter].narrowed(
+                        bounded(">=" if "ge" in positivity else ">", Fraction(0))
+                    ),
+                )
             else:
                 self._state(name, _SETS[letter])
 
@@ -213,7 +254,9 @@ class Declarations:
         if sizes[:1] == (Node("number", "1"),) and len(sizes) == 2:
             self._set_aside()  # a row, where the reader takes every vector to be a column
         sizes = tuple(size for size in sizes if size != Node("number", "1"))
-        self.scope.sizes.update(node.text for size in sizes for node in size.walk() if is_letter(node))
+        self.scope.sizes.update(
+            node.text for size in sizes for node in size.walk() if is_letter(node)
+        )
         rank = Rank(len(sizes), self.origin, sizes)
         if any(index_of(arg).kind != "name" for arg in name.args):
             self.scope.ranks[name] = rank
@@ -241,26 +284,46 @@ class Declarations:
         opener = next((k for k, token in enumerate(tokens) if token.text in "(["), len(tokens))
         word = label_text(tokens[:opener]).lower().replace(r"\mathcal", "").lstrip("\\")
         law = next((law for law, spellings in _LAW_NAMES.items() if word in spellings.split()), "")
-        inside = tokens[opener + 1 : closing(tokens, opener) or opener] if opener < len(tokens) else ()
+        inside = (
+            tokens[opener + 1 : closing(tokens, opener) or opener] if opener < len(tokens) else ()
+        )
         parameters: list[Node] = []
         with suppress(Unreadable):
-            parameters = [_without_identity(self.reading.tree(p)) for p in split(inside, (",", ";"))[0]]
+            parameters = [
+                _without_identity(self.reading.tree(p)) for p in split(inside, (",", ";"))[0]
+            ]
             if word.startswith("chi"):
                 law, parameters = "chi", parameters or [self.reading.tree(tokens[-1:])]
-        is_scalar = not any(rank_of(self.reading, n) for p in parameters for n in p.walk() if n.kind == "name" and n is p)
-        if law != "chi" and (not law or len(parameters) != len(LAWS[law].parameters) or not is_scalar):
+        is_scalar = not any(
+            rank_of(self.reading, n)
+            for p in parameters
+            for n in p.walk()
+            if n.kind == "name" and n is p
+        )
+        if law != "chi" and (
+            not law or len(parameters) != len(LAWS[law].parameters) or not is_scalar
+        ):
             law = ""
         for name in names:
             if name.kind != "name" or any(not d.is_value for d in self.scope.defined(name)):
                 continue
             earlier = self.scope.distributions.get(name.text)
-            is_one_of_several = name.args and index_of(name.args[0]).kind == "number" and len(names) == 1 and earlier
+            is_one_of_several = (
+                name.args
+                and index_of(name.args[0]).kind == "number"
+                and len(names) == 1
+                and earlier
+            )
             own = "" if is_one_of_several else law
-            self.scope.distributions[name.text] = Distribution(own, name, tuple(parameters), self.said, self.origin)
+            self.scope.distributions[name.text] = Distribution(
+                own, name, tuple(parameters), self.said, self.origin, bool(own)
+            )
             if law in LAWS and LAWS[law].values != assumptions.REAL:
                 self._state(name, LAWS[law].values)
         self.scope.topics.add("distribution")
-        for parameter, domain in zip(parameters, LAWS[law].parameters if law in LAWS else (), strict=False):
+        for parameter, domain in zip(
+            parameters, LAWS[law].parameters if law in LAWS else (), strict=False
+        ):
             if parameter.kind == "name" and domain != assumptions.REAL:
                 self._state(parameter, domain)
         if law == "uniform" and any(literal(p) is None for p in parameters):
@@ -269,11 +332,23 @@ class Declarations:
 
 def _without_identity(node: Node) -> Node:
     """The variance of each entry, from a covariance that is a multiple of the identity."""
-    factors = [f for f in (node.args if node.kind == "product" else (node,)) if not (f.kind == "name" and f.text == "I")]
-    return Node("number", "1") if not factors else factors[0] if len(factors) == 1 else Node("product", args=tuple(factors))
+    factors = [
+        f
+        for f in (node.args if node.kind == "product" else (node,))
+        if not (f.kind == "name" and f.text == "I")
+    ]
+    return (
+        Node("number", "1")
+        if not factors
+        else factors[0]
+        if len(factors) == 1
+        else Node("product", args=tuple(factors))
+    )
 
 
-def shape_as(scope: Scope, name: Node, order: int, origin: Origin, sizes: tuple[Node, ...] = ()) -> None:
+def shape_as(
+    scope: Scope, name: Node, order: int, origin: Origin, sizes: tuple[Node, ...] = ()
+) -> None:
     known = scope.rank(head(name))
     if sizes or not (known and known.is_stated and known.order == order):
         scope.ranks[head(name)] = Rank(order, origin, sizes)
@@ -282,8 +357,15 @@ def shape_as(scope: Scope, name: Node, order: int, origin: Origin, sizes: tuple[
 def list_entries(scope: Scope, name: Node, body: Node) -> bool:
     """Take in x = (x_1, ..., x_n), or a matrix that is listed by its rows; say if it was that."""
     listed = body.args[0].bare if body.kind == "transpose" else body.bare
-    items = [item for row in listed.args for item in (row.args if listed.kind == "matrix" else (row,))]
-    letters = {part.text.lower() for item in items for part in item.walk() if part.kind == "name" and part.args}
+    items = [
+        item for row in listed.args for item in (row.args if listed.kind == "matrix" else (row,))
+    ]
+    letters = {
+        part.text.lower()
+        for item in items
+        for part in item.walk()
+        if part.kind == "name" and part.args
+    }
     if listed.kind not in ("list", "matrix", "product", "dot") or letters != {name.text.lower()}:
         return False
     try:
@@ -291,7 +373,13 @@ def list_entries(scope: Scope, name: Node, body: Node) -> bool:
     except (Unreadable, StopIteration):
         return False
     scope.ranged(index, pattern, first, last)
-    is_matrix = name.text != name.text.lower() and (pattern.kind == "transpose" or bool(rank_of(Meaning(scope), pattern)) or pattern.text != name.text)
+    is_matrix = name.text != name.text.lower() and (
+        pattern.kind == "transpose"
+        or bool(rank_of(Meaning(scope), pattern))
+        or pattern.text != name.text
+    )
     sizes = (last,) if first.text == "1" and not is_matrix else ()
-    shape_as(scope, name, MATRIX if is_matrix else VECTOR, scope.origin("its list of entries"), sizes)
+    shape_as(
+        scope, name, MATRIX if is_matrix else VECTOR, scope.origin("its list of entries"), sizes
+    )
     return True

@@ -19,7 +19,11 @@ def _pattern(early: Node, late: Node, ends: set[tuple[int, Node]]) -> Node | Non
         return None
     args = [_pattern(a, b, ends) for a, b in zip(early.args, late.args, strict=True)]
     found = tuple(arg for arg in args if arg is not None)
-    return Node(early.kind, early.text, found, early.bold, early.tokens) if len(found) == len(args) else None
+    return (
+        Node(early.kind, early.text, found, early.bold, early.tokens)
+        if len(found) == len(args)
+        else None
+    )
 
 
 def _at(pattern: Node, value: int) -> Node:
@@ -46,7 +50,11 @@ def run(items: Sequence[Node], kind: str) -> tuple[list[Node], Node, list[Node]]
         # An earlier item of the same form but another step, as in 1 + 3 + ..., is no run of ones.
         if before and _pattern(joined(before[-width:]), pattern, set()) == pattern:
             break
-        big = Node("big", "sum" if kind == "add" else kind, (pattern, INDEX, Node("number", str(first)), last, NONE))
+        big = Node(
+            "big",
+            "sum" if kind == "add" else kind,
+            (pattern, INDEX, Node("number", str(first)), last, NONE),
+        )
         return before, big, after[width:]
     raise Unreadable("the pattern behind the dots is not plain", items[dots].tokens)
 

@@ -27,7 +27,11 @@ def _is_random(reading: Meaning, name: Node) -> bool:
         return known.law == ""
     is_design = name.text == "X" and reading.arrays.get("X") == 2
     is_estimate = name.text.startswith((r"\hat", r"\bar"))
-    return name.text in reading.chance or is_estimate or (name.text in _USUALLY_RANDOM and not is_design)
+    return (
+        name.text in reading.chance
+        or is_estimate
+        or (name.text in _USUALLY_RANDOM and not is_design)
+    )
 
 
 def outcome_of(reading: Meaning, name: Node) -> Term | None:
@@ -39,7 +43,11 @@ def _law(reading: Meaning, family: Family, stated: Distribution) -> Term:
     reading.note(stated.said, stated.origin)
     places = [symbol(f"{reading.fresh('place')}.{k}") for k in range(family[1])]
     letters = [index_of(arg) for arg in stated.subject.args]
-    bindings = {head(a): reading.standing_for(b) for a, b in zip(letters, places, strict=False) if is_letter(a)}
+    bindings = {
+        head(a): reading.standing_for(b)
+        for a, b in zip(letters, places, strict=False)
+        if is_letter(a)
+    }
     with reading.binding(bindings):
         parameters = [reading.scalar(node) for node in stated.parameters]
     law, last = stated.law, stated.parameters[-1]
@@ -68,7 +76,11 @@ def _mean(reading: Meaning, body: Callable[[], Term]) -> Term:
         used, reading.found.random, reading.outcome = reading.found.random, before, outer
     before.update(used)
     known = reading.scope.distributions
-    stated = {f: known[name.text] for f, name in used.items() if name.text in known and known[name.text].law}
+    stated = {
+        f: known[name.text]
+        for f, name in used.items()
+        if name.text in known and known[name.text].law
+    }
     if stated:
         laws = (_law(reading, family, distribution) for family, distribution in stated.items())
         inner = Term("expectation", (inner, *laws), shape=inner.shape)
@@ -76,7 +88,7 @@ def _mean(reading: Meaning, body: Callable[[], Term]) -> Term:
         if len({family[0] for family in stated}) > 1 and "dependent" in reading.scope.topics:
             reading.doubt("the random variables may depend on each other")
         for name in used.values():
-            if name.text.swapcase() in known or name.text in ("x", "y") and name.text not in known:
+            if name.text.swapcase() in known:
                 reading.doubt(f"{name.text} has no stated distribution")
     if outcome.value not in inner.names:
         letters = [name.text for name in used.values() if not reading.scope.is_index(name.text)]
@@ -89,14 +101,19 @@ def _mean(reading: Meaning, body: Callable[[], Term]) -> Term:
     reading.note(f"{', '.join(dict.fromkeys(n.text for n in random))}: random, of any distribution")
     is_plain = all(name.text in "XYZ" and not name.args for name in random)
     if stated or not is_plain or reading.scope.topics & {"independent", "distribution"}:
-        reading.doubt(f"no distribution is stated for {random[0].text}, as in X_i \\sim N(\\mu, \\sigma^2)")
+        reading.doubt(
+            f"no distribution is stated for {random[0].text}, as in X_i \\sim N(\\mu, \\sigma^2)"
+        )
     return divide(Term("sum", (inner, outcome, ONE, OUTCOMES), shape=inner.shape), OUTCOMES)
 
 
 def value(reading: Meaning, node: Node) -> Term:
     name, first = node.text.rstrip("_"), node.args[0]
     if first.kind == "call" and first.args[0].text == "given":
-        return calls.opaque(reading, Node("call", first.text, (Node("name", name), *first.args[1:]), tokens=node.tokens))
+        return calls.opaque(
+            reading,
+            Node("call", first.text, (Node("name", name), *first.args[1:]), tokens=node.tokens),
+        )
     if len(node.args) > 1 + (name == "Cov"):
         raise Unreadable(f"{name} has too many arguments", node.tokens)
     if node.text.endswith("_"):

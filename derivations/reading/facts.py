@@ -40,7 +40,12 @@ def _facts(reading: Meaning, name: Node) -> list[Fact]:
     known, (text, bold, marks) = reading.scope.facts, head(name)
     keys = [name, (text, bold, marks)]
     if not any(key in known for key in keys) and text not in reading.scope.sizes:
-        keys = [(text, b, m) for b in (False, True) for m in ("", "_", "^") if (b, m) != (False, "") or not bold]
+        keys = [
+            (text, b, m)
+            for b in (False, True)
+            for m in ("", "_", "^")
+            if (b, m) != (False, "") or not bold
+        ]
     return [fact for key in keys for fact in known.get(key, ())]
 
 
@@ -54,7 +59,12 @@ def domain_of(reading: Meaning, name: Node) -> Domain:
             domain = domain.narrowed(Domain(integer=True, span=span))
         if fact.domain != REAL:
             reading.note(fact.said, fact.origin)
-    if unadorned(name.text) == r"\sigma" and len(name.args) < 2 and domain.low is None and not name.bold:
+    if (
+        unadorned(name.text) == r"\sigma"
+        and len(name.args) < 2
+        and domain.low is None
+        and not name.bold
+    ):
         reading.note(f"{name.text} > 0")
         domain = domain.narrowed(POSITIVE)
     return domain
@@ -72,21 +82,38 @@ def condition(reading: Meaning, node: Node) -> Condition:
     bound = {part.args[1] for part in node.walk() if part.kind == "big"}
     is_about_indices = any(is_letter(side) and side in letters for side in node.args)
     over = {
-        letter: reading.fresh_index(letter.text + "'", reading.dimensions.unknown("each", id(node), letter.text))
+        letter: reading.fresh_index(
+            letter.text + "'", reading.dimensions.unknown("each", id(node), letter.text)
+        )
         for letter in letters
-        if letter not in bound and not is_about_indices and not any(n.args[1:2] == (Node("none"),) for n in node.walk() if n.kind == "big")
+        if letter not in bound
+        and not is_about_indices
+        and not any(n.args[1:2] == (Node("none"),) for n in node.walk() if n.kind == "big")
     }
-    with reading.binding({head(letter): reading.standing_for(index) for letter, index in over.items()}):
+    with reading.binding(
+        {head(letter): reading.standing_for(index) for letter, index in over.items()}
+    ):
         term = reading(node)
     spans = []
     for index in over.values():
         last = reading.dimension_of[index]
-        spans.append((index, *(_UNBOUNDED_INDEX if is_unknown(last) and not _is_used(reading, last) else (ONE, last))))
+        spans.append(
+            (
+                index,
+                *(
+                    _UNBOUNDED_INDEX
+                    if is_unknown(last) and not _is_used(reading, last)
+                    else (ONE, last)
+                ),
+            )
+        )
     return Condition(term, tuple(spans))
 
 
 def _is_used(reading: Meaning, size: Term) -> bool:
-    return any(reading.dimensions.find(dimension) == size for dimension, _ in reading.found.unranged) or bool(reading.arrays)
+    return any(
+        reading.dimensions.find(dimension) == size for dimension, _ in reading.found.unranged
+    ) or bool(reading.arrays)
 
 
 def premises(reading: Meaning, equations: bool) -> list[Stated]:
@@ -94,9 +121,13 @@ def premises(reading: Meaning, equations: bool) -> list[Stated]:
     scope = reading.scope
     texts = [text for text in reading.found.texts if not scope.is_index(text) or not equations]
     found = dict.fromkeys(p for text in texts for p in scope.premises.get(text, ()))
-    wanted = [p for p in found if (p.node.text == "=") == equations and not scope.is_stale(p.origin)]
+    wanted = [
+        p for p in found if (p.node.text == "=") == equations and not scope.is_stale(p.origin)
+    ]
     stated = []
-    for premise in sorted(wanted, key=lambda p: -p.origin.clock)[: MEMORY // 2 if equations else MEMORY]:
+    for premise in sorted(wanted, key=lambda p: -p.origin.clock)[
+        : MEMORY // 2 if equations else MEMORY
+    ]:
         doubts, is_opaque = dict(reading.found.doubts), reading.found.is_opaque
         try:
             stated.append(Stated(premise, condition(reading, premise.node)))
@@ -110,10 +141,17 @@ def _domain(reading: Meaning, family: Family, name: Node) -> Domain:
     found, scope = reading.found, reading.scope
     domain = domain_of(reading, name) if not (name.args and name.text in scope.sizes) else REAL
     is_count = is_letter(name) and not name.bold and name.text in ("n", "N") and domain.low is None
-    if family in found.indices and family not in found.sizes and not domain.values and not domain.span:
+    if (
+        family in found.indices
+        and family not in found.sizes
+        and not domain.values
+        and not domain.span
+    ):
         last = reading.dimensions.find(found.indices[family])
         if not is_unknown(last) or _is_used(reading, last):
-            return domain.narrowed(Domain(integer=True, span=(reading.dimensions.firsts.get(last, ONE), last)))
+            return domain.narrowed(
+                Domain(integer=True, span=(reading.dimensions.firsts.get(last, ONE), last))
+            )
         return domain.narrowed(Domain(integer=True, span=_UNBOUNDED_INDEX))
     if family in found.sizes or (not family[1] and name.text in scope.sizes) or is_count:
         if is_count and family not in found.sizes and name.text not in scope.sizes:
@@ -133,7 +171,9 @@ def assumptions(reading: Meaning, parts: list[Term], stated: list[Stated]) -> As
         domains.update((family, _domain(reading, family, name)) for family, name in pending)
     spans = [end for domain in domains.values() for end in domain.span or ()]
     ends = [end for item in stated for over in item.condition.over for end in over]
-    for symbol in terms.free_symbols(*parts, *spans, *ends, *(item.condition.term for item in stated)):
+    for symbol in terms.free_symbols(
+        *parts, *spans, *ends, *(item.condition.term for item in stated)
+    ):
         if is_unknown(symbol):
             domains[symbol.value, 0] = SIZE
     for family, domain in domains.items():

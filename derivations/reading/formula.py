@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from derivations.algebra import terms
-from derivations.algebra.assumptions import Domain
 from derivations.algebra.budget import OverBudget, allowance
-from derivations.algebra.terms import Term, number, relation
+from derivations.algebra.terms import Term, relation
 from derivations.errors import InputError
 from derivations.reading import facts as gathered
 from derivations.reading.cleanup import clean
@@ -26,7 +25,9 @@ from derivations.reading.tokens import GREEK, Tokens, Unreadable, tokenize
 from derivations.reading.vocabulary import COMPARISONS
 
 READING_WORK = 200_000
-_SPELLED = re.compile(rf"(?<![\\A-Za-z{{])({'|'.join(name[1:] for name in sorted(GREEK))})(?![A-Za-z])")
+_SPELLED = re.compile(
+    rf"(?<![\\A-Za-z{{])({'|'.join(name[1:] for name in sorted(GREEK))})(?![A-Za-z])"
+)
 _IN_WORDS = re.compile(r"(.+?)\s+((?:is|are|has|have)\s.+|[a-z]{4,}(?:[- ][a-z]+)*)")
 
 
@@ -43,12 +44,18 @@ def _items(text: str) -> list[Statement | str]:
 def assume(scope: Scope, fact: str, place: str = "--assume") -> None:
     """Add a fact, in LaTeX or in words, or raise InputError."""
     before = _extent(scope)
-    worded = None if re.search(r"[<>=]|\\[a-z]+ *[\\{(\[]", fact) else _IN_WORDS.fullmatch(fact.strip())
+    worded = (
+        None if re.search(r"[<>=]|\\[a-z]+ *[\\{(\[]", fact) else _IN_WORDS.fullmatch(fact.strip())
+    )
     if worded:
         words = worded[2] if re.match(r"(is|are|has|have)\s", worded[2]) else f"is {worded[2]}"
         Prose(scope, [*_items(worded[1]), words], scope.origin(place)).read()
     for item in () if worded else _items(fact):
-        if isinstance(item, Statement) and item.signs and not Declarations(scope, item, place).read():
+        if (
+            isinstance(item, Statement)
+            and item.signs
+            and not Declarations(scope, item, place).read()
+        ):
             try:
                 trees = [Meaning(scope).tree(member) for member in item.members]
                 for left, sign, right in zip(trees, item.signs, trees[1:], strict=False):
@@ -64,7 +71,14 @@ def assume(scope: Scope, fact: str, place: str = "--assume") -> None:
 
 
 def _extent(scope: Scope) -> str:
-    known = scope.facts, scope.ranks, scope.structure, scope.premises, scope.distributions, scope.ranges
+    known = (
+        scope.facts,
+        scope.ranks,
+        scope.structure,
+        scope.premises,
+        scope.distributions,
+        scope.ranges,
+    )
     return repr(known) + repr([id(rank) for rank in scope.ranks.values()])
 
 
@@ -123,7 +137,9 @@ def _with_arrays(scope: Scope, tokens: Tokens, arrays: Sequence[str]) -> Formula
     known = dict(scope.ranks)
     for name in map(_name, arrays):
         if not any(key[0] == name.text for key in known if isinstance(key, tuple)):
-            shape_as(scope, name, MATRIX if is_capital(name.text) else VECTOR, scope.origin("the call"))
+            shape_as(
+                scope, name, MATRIX if is_capital(name.text) else VECTOR, scope.origin("the call")
+            )
     try:
         formula = _read(scope, tokens)
     except Unreadable:

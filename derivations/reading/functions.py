@@ -78,7 +78,9 @@ def _bars(reading: Meaning, node: Node) -> Term:
         return call("abs", inner)
     if ONE not in inner.shape:
         return _of_matrix(reading, Node("function", "det", node.args, tokens=node.tokens))
-    return call("abs", inner) if reading.ask("entry by entry", "|x|") else Term("norm", (inner,), "2")
+    return (
+        call("abs", inner) if reading.ask("entry by entry", "|x|") else Term("norm", (inner,), "2")
+    )
 
 
 def _inner_product(reading: Meaning, node: Node) -> Term:
@@ -91,7 +93,9 @@ def _inner_product(reading: Meaning, node: Node) -> Term:
 
 
 def _diag(reading: Meaning, node: Node) -> Term:
-    listed = node.args[0] if len(node.args) == 1 else Node("list", args=node.args, tokens=node.tokens)
+    listed = (
+        node.args[0] if len(node.args) == 1 else Node("list", args=node.args, tokens=node.tokens)
+    )
     inner = _array(reading, listed)
     if inner.is_scalar:
         raise Unreadable("diag needs a vector or a matrix", node.tokens)
@@ -112,7 +116,9 @@ def _extreme(reading: Meaning, node: Node) -> Term:
         raise Unreadable(f"this {node.text} does not say what it runs over", node.tokens)
     if len(args) == 1:
         return Term("call", tuple(args), node.text)
-    reading.dimensions.conform([a for a in args if not a.is_scalar], "it compares {} with {}", node.tokens)
+    reading.dimensions.conform(
+        [a for a in args if not a.is_scalar], "it compares {} with {}", node.tokens
+    )
     return call(node.text, *args)
 
 
@@ -120,26 +126,39 @@ def _root(reading: Meaning, node: Node) -> Term:
     degree, inner = reading.scalar(node.args[1]), reading(node.args[0])
     if ONE not in inner.shape:
         raise Unreadable("roots of matrices are not read", node.tokens)
-    exponent = number(1 / degree.value) if degree.op == "number" and degree.value else divide(ONE, degree)
+    exponent = (
+        number(1 / degree.value) if degree.op == "number" and degree.value else divide(ONE, degree)
+    )
     return entrywise(reading, terms.power, [inner, exponent], node)
 
 
 def _mean(reading: Meaning, node: Node) -> Term:
     """\\overline{xy}: the sample mean, with an index put on each bare letter."""
     index, size = Node("name", "i"), reading.dimensions.unknown("letter", "i")
-    body = node.args[0].map(lambda n: Node("name", n.text, (index,), n.bold, n.tokens) if n.kind == "name" else None)
+    body = node.args[0].map(
+        lambda n: Node("name", n.text, (index,), n.bold, n.tokens) if n.kind == "name" else None
+    )
     reading.doubt("a bar over a formula was read as its sample mean")
     none = Node("none")
-    return divide(reading(Node("big", "sum", (body, index, none, none, none), tokens=node.tokens)), size)
+    return divide(
+        reading(Node("big", "sum", (body, index, none, none, none), tokens=node.tokens)), size
+    )
 
 
 def _log(reading: Meaning, node: Node) -> Term:
     inner = reading(node.args[0])
     if node.text == "logbase":
         return divide(call("log", inner), call("log", reading.scalar(node.args[1])))
-    is_plain = node.text == "log" and node.tokens and node.tokens[0].end - node.tokens[0].start != len(r"\ln")
+    is_plain = (
+        node.text == "log"
+        and node.tokens
+        and node.tokens[0].end - node.tokens[0].start != len(r"\ln")
+    )
     if node.text == "lg" or (is_plain and reading.ask("the base", r"\log", "base")):
-        return divide(call("log", inner), call("log", number(10 if reading.ask("base ten", r"\log", "base") else 2)))
+        return divide(
+            call("log", inner),
+            call("log", number(10 if reading.ask("base ten", r"\log", "base") else 2)),
+        )
     return call("log", inner)
 
 
@@ -167,10 +186,22 @@ _RULES: dict[str, Callable[[Meaning, Node], Term]] = {
     "mean": _mean,
     "entry": _entry,
     "softmax": _softmax_rule,
-    "entrywise power": lambda reading, node: entrywise(reading, terms.power, [reading(arg) for arg in node.args], node),
+    "entrywise power": lambda reading, node: entrywise(
+        reading, terms.power, [reading(arg) for arg in node.args], node
+    ),
     "percent": lambda reading, node: terms.scale(number(Fraction(1, 100)), reading(node.args[0])),
 }
-_TAKE_SEVERAL = ("max", "min", "diag", "entry", "inner", "root", "logbase", "binomial", "entrywise power")
+_TAKE_SEVERAL = (
+    "max",
+    "min",
+    "diag",
+    "entry",
+    "inner",
+    "root",
+    "logbase",
+    "binomial",
+    "entrywise power",
+)
 
 
 def value(reading: Meaning, node: Node) -> Term:

@@ -10,10 +10,15 @@ from derivations.reading.tokens import Token, tokenize
 
 MOST_EXPANDED = 20_000
 """How many tokens the macros in one formula may produce."""
-_DEFINERS = (
-    r"\newcommand \renewcommand \providecommand \def \let"
-    r" \DeclareMathOperator \DeclarePairedDelimiter"
-).split()
+_DEFINERS = [
+    r"\newcommand",
+    r"\renewcommand",
+    r"\providecommand",
+    r"\def",
+    r"\let",
+    r"\DeclareMathOperator",
+    r"\DeclarePairedDelimiter",
+]
 _USUAL = r"""
 \def\R{\mathbb{R}} \def\Reals{\mathbb{R}} \def\E{\mathbb{E}} \def\T{\top} \def\dd{\mathrm{d}}
 \def\norm#1{\lVert#1\rVert} \def\abs#1{\lvert#1\rvert} \def\eps{\epsilon} \def\grad{\nabla}
@@ -31,7 +36,9 @@ class Macro:
     """Made by \\let, so that its body is not expanded again."""
 
 
-def take_argument(stack: list[Token], opener: str = "{", closer: str = "}") -> tuple[list[Token], int]:
+def take_argument(
+    stack: list[Token], opener: str = "{", closer: str = "}"
+) -> tuple[list[Token], int]:
     """Pop a group or a single token from a reversed list; also give where it ends."""
     if not stack:
         return [], 0

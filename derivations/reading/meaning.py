@@ -71,7 +71,7 @@ class Findings:
     """Whether some array's shape was inferred and not stated."""
     is_opaque: bool = False
     has_two_signs: bool = False
-    is_indefinite: bool = False
+    has_integral: bool = False
     is_constant: bool = False
     """Whether the last derivative found nothing that depends on its variable."""
 
@@ -152,18 +152,29 @@ class Meaning:
         """The definitions of a name that this reading goes by, newest first."""
         found = []
         for definition in self.scope.defined(name):
-            if head(definition.name) != head(name) or definition in self.expanding or definition in self.ignored:
+            if (
+                head(definition.name) != head(name)
+                or definition in self.expanding
+                or definition in self.ignored
+            ):
                 continue
             is_old = self.scope.is_stale(definition.origin) or not definition.body
             needed = Reach.VALUES if definition.is_value else Reach.OLD if is_old else Reach.GENERAL
-            if not (is_old and definition.is_value) and self.takes_in(needed):
+            has_lapsed = self.scope.is_stale(definition.origin) and (
+                definition.is_value or definition.is_vague or not definition.body
+            )
+            if definition.is_model and self.ask("the data, held fixed", name.text):
+                continue
+            if not has_lapsed and self.takes_in(needed):
                 found.append(definition)
         return found
 
     def scalar(self, node: Node) -> Term:
         term = self(node)
         if not term.is_scalar:
-            raise ShapeError(f"{latex(node.tokens)} is an array where a number is needed", node.tokens, False)
+            raise ShapeError(
+                f"{latex(node.tokens)} is an array where a number is needed", node.tokens, False
+            )
         return term
 
     def doubt(self, reason: str) -> None:
@@ -216,7 +227,9 @@ class Meaning:
     def is_matrix(self, letter: str) -> bool:
         keys = ((text, bold, "") for text in (letter, letter.upper()) for bold in (False, True))
         return any((rank := self.scope.rank(key)) and rank.order == MATRIX for key in keys) or any(
-            token.text.endswith("matrix}") for d in self.scope.defined(Node("name", letter)) for token in d.body or ()
+            token.text.endswith("matrix}")
+            for d in self.scope.defined(Node("name", letter))
+            for token in d.body or ()
         )
 
     def is_defined(self, name: Node) -> bool:

@@ -26,13 +26,17 @@ def index_value(reading: Meaning, node: Node) -> Term:
     term = reading.scalar(index_of(node))
     for found in terms.free_symbols(term):
         if "#" not in found.value and found.value not in reading.scope.sizes:
-            reading.found.indices.setdefault(family(found), reading.dimensions.unknown("index", found.value))
+            reading.found.indices.setdefault(
+                family(found), reading.dimensions.unknown("index", found.value)
+            )
     return term
 
 
 def run_along(reading: Meaning, index: Term, dimension: Term) -> None:
     """Record that an index picks entries along a dimension."""
-    own = reading.dimension_of.get(index) or (reading.found.indices.get(family(index)) if index.op == "symbol" else None)
+    own = reading.dimension_of.get(index) or (
+        reading.found.indices.get(family(index)) if index.op == "symbol" else None
+    )
     if own is not None:
         reading.dimensions.unify(own, dimension)
 
@@ -60,7 +64,16 @@ def estimated(text: str) -> str:
     if base.startswith(r"\hat{") or base.endswith("^*"):
         base = base.removesuffix("^*")
         base = base[5:-1] if base.startswith(r"\hat{") else base
-    is_method = label.strip("{}").lower() in ("map", "ls", "ols", "lin", "opt", "ridge", "reg", "mom")
+    is_method = label.strip("{}").lower() in (
+        "map",
+        "ls",
+        "ols",
+        "lin",
+        "opt",
+        "ridge",
+        "reg",
+        "mom",
+    )
     return base if is_method or not label else f"{base}_{label}"
 
 
@@ -87,7 +100,11 @@ def value(reading: Meaning, node: Node) -> Term:
                 return entry(reading, array, indices[-count:], node)
             if whole.text == name.text and whole.bold == name.bold:
                 reading.doubt(f"{whole.text} is defined, but {latex(node.tokens)} is not")
-    return _tabulated(reading, name, indices) or _constant(reading, name, indices) or free(reading, name, indices)
+    return (
+        _tabulated(reading, name, indices)
+        or _constant(reading, name, indices)
+        or free(reading, name, indices)
+    )
 
 
 def wholes(name: Node) -> list[tuple[Node, int]]:
@@ -100,18 +117,24 @@ def wholes(name: Node) -> list[tuple[Node, int]]:
     return found
 
 
-def index_bindings(reading: Meaning, definition: Definition, indices: tuple[Term, ...]) -> tuple[Environment, list[Term]] | None:
+def index_bindings(
+    reading: Meaning, definition: Definition, indices: tuple[Term, ...]
+) -> tuple[Environment, list[Term]] | None:
     """What the definition's index letters stand for, and the conditions for it to apply."""
     bindings: Environment = {}
     conditions = []
     for written, index in zip(map(index_of, definition.name.args), indices, strict=True):
-        if is_letter(written) and written.text not in reading.scope.sizes and head(written) not in bindings:
+        if is_letter(written) and head(written) not in bindings:
             bindings[head(written)] = reading.standing_for(index)
             continue
         with reading.binding(bindings):
             wanted = reading.scalar(written)
         if wanted != index:
-            if wanted.op != "number" or index.op == "number" or index.value not in {i.value for i in reading.dimension_of}:
+            if (
+                wanted.op != "number"
+                or index.op == "number"
+                or index.value not in {i.value for i in reading.dimension_of}
+            ):
                 return None
             conditions.append(relation("=", index, wanted))
     return bindings, conditions
@@ -120,11 +143,17 @@ def index_bindings(reading: Meaning, definition: Definition, indices: tuple[Term
 def _defined(reading: Meaning, name: Node, indices: tuple[Term, ...]) -> Term | None:
     branches: list[Term] = []
     known = reading.usable(name)
-    if len(known) > 1 and len(known[0].parameters or ()) != len(known[1].parameters or ()) and reading.ask("which definition of", name.text):
+    if (
+        len(known) > 1
+        and len(known[0].parameters or ()) != len(known[1].parameters or ())
+        and reading.ask("which definition of", name.text)
+    ):
         known = known[1:]
     for definition in known:
         is_general = all(p.kind in ("name", "power") for p in definition.parameters or ())
-        if definition.parameters is not None and (name.text in ALSO_VARIABLES or name.bold or not is_general):
+        if definition.parameters is not None and (
+            name.text in ALSO_VARIABLES or name.bold or not is_general
+        ):
             continue
         if (match := index_bindings(reading, definition, indices)) is None:
             continue
@@ -136,7 +165,9 @@ def _defined(reading: Meaning, name: Node, indices: tuple[Term, ...]) -> Term | 
         branches += [TRUE, free(reading, name, indices)] if branches else []
     if len(branches) < 4:
         return branches[1] if branches else None
-    branches[1::2] = reading.dimensions.conform(branches[1::2], "{} and {} share a name", name.tokens)
+    branches[1::2] = reading.dimensions.conform(
+        branches[1::2], "{} and {} share a name", name.tokens
+    )
     return Term("cases", tuple(branches), shape=branches[1].shape)
 
 
@@ -144,7 +175,9 @@ def expand(reading: Meaning, definition: Definition, bindings: Environment, use:
     said, origin = latex(use.tokens) or use.text, definition.origin
     reading.found.definitions[definition] = None
     if definition.body is None:
-        raise Unreadable(f"the definition of {said} on {origin.place} could not be read", use.tokens)
+        raise Unreadable(
+            f"the definition of {said} on {origin.place} could not be read", use.tokens
+        )
     reading.found.origins.append(origin)
     if definition.is_value or definition.is_convention:
         reading.note(definition.said, origin)
@@ -176,17 +209,30 @@ def _tabulated(reading: Meaning, name: Node, indices: tuple[Term, ...]) -> Term 
         key = text, False, marks
         if rank_of(reading, Node("name", text, (*name.args, *[Node("name", "i")] * order))):
             continue
-        entries = [d for d in reading.scope.defined(Node("name", text)) if head(d.name) == key and d not in reading.expanding]
+        entries = [
+            d
+            for d in reading.scope.defined(Node("name", text))
+            if head(d.name) == key and d not in reading.expanding
+        ]
         if not entries and key not in reading.environment:
             continue
-        if key not in reading.environment and not any(all(is_letter(index_of(a)) for a in d.name.args) for d in entries):
+        if key not in reading.environment and not any(
+            all(is_letter(index_of(a)) for a in d.name.args) for d in entries
+        ):
             reading.doubt(f"some entries of {name.text} have values, but not the whole")
             continue
         shape = free(reading, name, indices).shape
         letters = [Node("name", letter) for letter in ("row#", "column#")]
-        places = [reading.fresh_index(letter.text, size) for letter, size in zip(letters, shape, strict=True)]
-        with reading.binding({head(a): reading.standing_for(b) for a, b in zip(letters, places, strict=True)}):
-            body = reading.scalar(Node("name", text, (*name.args, *letters[:order]), tokens=name.tokens))
+        places = [
+            reading.fresh_index(letter.text, size)
+            for letter, size in zip(letters, shape, strict=True)
+        ]
+        with reading.binding(
+            {head(a): reading.standing_for(b) for a, b in zip(letters, places, strict=True)}
+        ):
+            body = reading.scalar(
+                Node("name", text, (*name.args, *letters[:order]), tokens=name.tokens)
+            )
         return Term("tabulate", (body, *places), shape=shape)
     return None
 
@@ -197,16 +243,28 @@ def _constant(reading: Meaning, name: Node, indices: tuple[Term, ...]) -> Term |
         return terms.E if name.text == "e" else terms.PI
     if name.text == r"\delta" and len(indices) == 2:
         reading.note(r"\delta_{ij} is Kronecker's delta")
-        own = [reading.dimension_of.get(i) or reading.found.indices.get((i.value, len(i.args))) for i in indices]
+        own = [
+            reading.dimension_of.get(i) or reading.found.indices.get((i.value, len(i.args)))
+            for i in indices
+        ]
         if own[0] and own[1]:
             reading.dimensions.unify(own[0], own[1])
         return terms.indicator(relation("=", *indices))
-    if name.text.startswith(r"\bar{") and name.text.endswith("}") and "_" not in name.text and not indices:
+    if (
+        name.text.startswith(r"\bar{")
+        and name.text.endswith("}")
+        and "_" not in name.text
+        and not indices
+    ):
         return _sample_mean(reading, name)
     is_unit = name.text.partition("_")[0] in ("I", r"\mathbb{I}", r"\mathrm{Id}")
     if is_unit and rank_of(reading, name) == MATRIX and len(indices) < 2:
         where = name.tokens[0].start if name.tokens else 0
-        size = ranges.size(reading, name.args[0]) if indices else reading.dimensions.unknown("I", where)
+        size = (
+            ranges.size(reading, name.args[0])
+            if indices
+            else reading.dimensions.unknown("I", where)
+        )
         if indices:
             reading.found.indices.pop((indices[0].value, 0), None)
         return Term("identity", shape=(size, size))
@@ -220,10 +278,24 @@ def _sample_mean(reading: Meaning, name: Node) -> Term | None:
     if (letter, 0) not in reading.scope.ranges and letter not in reading.scope.indexed:
         return None
     reading.note(f"{name.text} is the mean of the {letter}_i")
-    is_upper = any(rank_of(reading, Node("name", letter, (Node("upper", args=(index,)),), bold)) for bold in (name.bold,))
-    item = Node("name", letter, (Node("upper", args=(index,)) if is_upper else index,), name.bold, name.tokens)
+    is_upper = any(
+        rank_of(reading, Node("name", letter, (Node("upper", args=(index,)),), bold))
+        for bold in (name.bold,)
+    )
+    item = Node(
+        "name",
+        letter,
+        (Node("upper", args=(index,)) if is_upper else index,),
+        name.bold,
+        name.tokens,
+    )
     total = reading(Node("big", "sum", (item, index, none, none, none), tokens=name.tokens))
-    return terms.divide(total, terms.add(total.args[3], terms.negate(total.args[2]), ONE) if total.args[2] != ONE else total.args[3])
+    return terms.divide(
+        total,
+        terms.add(total.args[3], terms.negate(total.args[2]), ONE)
+        if total.args[2] != ONE
+        else total.args[3],
+    )
 
 
 def free(reading: Meaning, name: Node, indices: tuple[Term, ...]) -> Term:
@@ -235,7 +307,12 @@ def free(reading: Meaning, name: Node, indices: tuple[Term, ...]) -> Term:
     if order and not indices:
         reading.arrays[text] = order
     is_flipped = False
-    if len(indices) + order == 2 and indices and reading.arrays.get(text.upper()) == MATRIX and len(text) == 1:
+    if (
+        len(indices) + order == 2
+        and indices
+        and reading.arrays.get(text.upper()) == MATRIX
+        and len(text) == 1
+    ):
         is_flipped = order == VECTOR and reading.ask("rows or columns of", text.upper())
         if text.islower() or order:
             part = "entry" if not order else "column" if is_flipped else "row"
@@ -249,8 +326,14 @@ def free(reading: Meaning, name: Node, indices: tuple[Term, ...]) -> Term:
     stated = scope.rank(name) or scope.rank(head(name))
     # The layers of a network, W_1 and W_2, have shapes of their own; the samples x_1 and x_2 share one.
     is_layer = order and indices and (name in scope.ranks or order == MATRIX or text in _PER_LAYER)
-    layer = repr(indices) if is_layer and not any("#" in n for index in indices for n in index.names) else ""
-    axes = [dimensions.axis(text + layer * (k >= len(indices)), arity, k) for k in range(arity)][:: -1 if is_flipped else 1]
+    layer = (
+        repr(indices)
+        if is_layer and not any("#" in n for index in indices for n in index.names)
+        else ""
+    )
+    axes = [dimensions.axis(text + layer * (k >= len(indices)), arity, k) for k in range(arity)][
+        :: -1 if is_flipped else 1
+    ]
     for position, (index, axis) in enumerate(zip(indices, axes, strict=False)):
         run_along(reading, index, axis)
         reading.found.axes.append((axis, name.text, position - bool(outcome)))
@@ -265,7 +348,10 @@ def free(reading: Meaning, name: Node, indices: tuple[Term, ...]) -> Term:
     elif order:
         is_stated = stated and stated.is_stated and not scope.is_stale(stated.origin)
         reading.found.is_guessed |= not (is_stated or name.bold)
-        reading.note(f"{latex(name.tokens) or text} is a {'vector' if order == VECTOR else 'matrix'}", stated.origin if stated and stated.is_stated else None)
+        reading.note(
+            f"{latex(name.tokens) or text} is a {'vector' if order == VECTOR else 'matrix'}",
+            stated.origin if stated and stated.is_stated else None,
+        )
     shape = (*map(dimensions.find, axes[len(indices) :]), ONE, ONE)[:2]
     term = symbol(text, *indices, shape=(shape[0], shape[1]) if order else None)
     if order and any(size in dimensions.firsts for size in shape if not is_unknown(size)):

@@ -64,7 +64,9 @@ def _with_double_bars(tokens: Tokens) -> Tokens:
 
 
 class Parser:
-    def __init__(self, tokens: Tokens, context: Context, member: Tokens, bound: frozenset[str] = frozenset()) -> None:
+    def __init__(
+        self, tokens: Tokens, context: Context, member: Tokens, bound: frozenset[str] = frozenset()
+    ) -> None:
         self.tokens, self.context, self.member, self.bound = tokens, context, member, bound
         self.position = 0
 
@@ -163,11 +165,16 @@ class Parser:
         if self.peek().text in _SIGNS:
             return self.node(start, "divide", top, self.signed())
         factors = self.factors()
-        count = next((k for k, f in enumerate(factors) if k and f.kind in ("big", "derivative")), len(factors))
+        count = next(
+            (k for k, f in enumerate(factors) if k and f.kind in ("big", "derivative")),
+            len(factors),
+        )
         if count > 1:
             is_fraction = top.kind == factors[0].kind == "number" and factors[1].tokens[0].spaced
             is_narrow = is_fraction or factors[0].kind == "group" or factors[1].kind == "function"
-            if is_narrow != self.context.choose("how far the divisor reaches", self.tokens[first : self.position]):
+            if is_narrow != self.context.choose(
+                "how far the divisor reaches", self.tokens[first : self.position]
+            ):
                 count = 1
         quotient = self.node(start, "divide", top, self.joined(first, factors[:count]))
         return self.joined(start, [quotient, *factors[count:]])
@@ -221,7 +228,11 @@ class Parser:
             return self.node(start, "dots" if token.text == r"\dots" else "number", text=token.text)
         if token is _END:
             raise self.refusal("the formula ends too soon")
-        what = "a known command" if token.text[1:].isalpha() and token.kind == "mark" else "expected here"
+        what = (
+            "a known command"
+            if token.text[1:].isalpha() and token.kind == "mark"
+            else "expected here"
+        )
         raise self.refusal(f"{latex([token])} is not {what}")
 
     def _name(self) -> Node:
@@ -240,21 +251,42 @@ class Parser:
                 lower += map(self.read, found or ())
             else:
                 inside = self.bracketed() if self.peek().text == "(" else self.argument()
-                while inside and (inside[0].text in ("*", "'", r"\dagger") or inside == inside[:1] and inside[0].text in "+-"):
+                while inside and (
+                    inside[0].text in ("*", "'", r"\dagger")
+                    or inside == inside[:1]
+                    and inside[0].text in "+-"
+                ):
                     mark = inside[0].text
                     text, primes = (text, primes + 1) if mark == "'" else (f"{text}^{mark}", primes)
                     inside = inside[1:]
                 end = closing(inside, 0) if inside and inside[0].text in ("(", "[") else None
-                is_last = end is not None and all(t.text in ("T", r"\top") for t in inside[end + 1 :])
-                if end and is_last and token.text != "e" and (found := self._upper(inside[1:end], text)):
+                is_last = end is not None and all(
+                    t.text in ("T", r"\top") for t in inside[end + 1 :]
+                )
+                if (
+                    end
+                    and is_last
+                    and token.text != "e"
+                    and (found := self._upper(inside[1:end], text))
+                ):
                     upper += [Node("upper", args=(self.read(index),)) for index in found]
                     inside = inside[end + 1 :]
-                elif scripts.label_text(inside).lower() in scripts.LABELS or constructs.is_word(inside):
+                elif token.bold and self._is_iterate(text, inside):
+                    upper, inside = [*upper, Node("upper", args=(self.read(inside),))], ()
+                elif scripts.label_text(inside).lower() in scripts.LABELS or constructs.is_word(
+                    inside
+                ):
                     text, inside = f"{text}_{{{scripts.label_text(inside)}}}", ()
                 pending += [inside] if inside else []
         text = _ESTIMATE.sub(r"\\hat{\1\2}", text)
-        found_name = Node("name", text, (*upper, *lower), token.bold, self.tokens[start : self.position])
-        if self.peek().text in ("(", "[", r"\{") or (self.peek().text == "{" and self.peek(1).text == "("):
+        found_name = Node(
+            "name", text, (*upper, *lower), token.bold, self.tokens[start : self.position]
+        )
+        if pending and text in ("p", "q"):
+            pass  # p^y (1 - p) is a product, even where p(y) is a density
+        elif self.peek().text in ("(", "[", r"\{") or (
+            self.peek().text == "{" and self.peek(1).text == "("
+        ):
             if (call := constructs.call(self, start, found_name, primes)) is not None:
                 found_name, primes = call, 0
         for _ in range(primes):
@@ -268,10 +300,22 @@ class Parser:
             return [inside]
         return scripts.indices(inside, self.is_index, self.context.is_matrix(text))
 
+    def _is_iterate(self, text: str, exponent: Tokens) -> bool:
+        """A vector has no powers, so the t in x^t counts iterations, unless it transposes."""
+        texts = [token.text for token in exponent]
+        is_count = (
+            bool(texts)
+            and texts[0] in ("t", "k", "0", "1")
+            and texts[1:] in ([], ["+", "1"], ["-", "1"])
+        )
+        return is_count and text.islower() and not (texts == ["t"] and self.peek().kind == "letter")
+
     def _upper(self, inside: Tokens, text: str) -> list[Tokens] | None:
         """The index in x^{(i)}; the same brackets may also just hold an exponent."""
         found = scripts.indices(inside, self.is_index, False)
-        is_plain = len(inside) == 1 or (len(inside) == 3 and inside[0].text in "tk" and inside[1].text == "+")
+        is_plain = len(inside) == 1 or (
+            len(inside) == 3 and inside[0].text in "tk" and inside[1].text == "+"
+        )
         is_power = found and not is_plain and not self.context.choose("an index or a power", inside)
         return None if is_power else found
 
@@ -283,7 +327,9 @@ class Parser:
             inverse = self.node(start, "power", base, Node("neg", args=(Node("number", "1"),)))
             return self.node(start, "transpose", inverse, text=r"\top")
         if texts[:1] == [r"\odot"] and texts[1:]:
-            return self.node(start, "function", base, self.read(exponent[1:]), text="entrywise power")
+            return self.node(
+                start, "function", base, self.read(exponent[1:]), text="entrywise power"
+            )
         if texts == ["'"]:
             return self.node(start, "prime", base)
         if texts == ["+"] and base.kind == "group":

@@ -40,11 +40,17 @@ def read(parser: Parser) -> Node | None:
         return _slashed_derivative(parser) or _nabla(parser)
     if token.kind != "function" or token.text == "sqrt":
         return None
-    if token.text in ("lim", "argmax", "argmin") or (token.text in ("max", "min") and parser.peek(1).text == "_"):
+    if token.text in ("lim", "argmax", "argmin") or (
+        token.text in ("max", "min") and parser.peek(1).text == "_"
+    ):
         return _big(parser)
     name = Node("name", rf"\mathrm{{{token.text}}}", tokens=(token,))
     if parser.context.is_defined(name):
-        parser.tokens = (*parser.tokens[:start], token._replace(text=name.text, kind="letter"), *parser.tokens[start + 1 :])
+        parser.tokens = (
+            *parser.tokens[:start],
+            token._replace(text=name.text, kind="letter"),
+            *parser.tokens[start + 1 :],
+        )
         return None
     return _function(parser, token.text)
 
@@ -57,8 +63,14 @@ def _is_expectation(parser: Parser) -> bool:
     parser.take()
     lower = _scripts(parser).get("_", ())
     opener, parser.position = parser.peek().text, start
-    is_error = len(lower) > 1 and all(token.kind == "letter" for token in lower) or constructs.is_word(lower)
-    return opener in _OPENERS[:3] and not is_error and not parser.context.is_defined(Node("name", "E"))
+    is_error = (
+        len(lower) > 1
+        and all(token.kind == "letter" for token in lower)
+        or constructs.is_word(lower)
+    )
+    return (
+        opener in _OPENERS[:3] and not is_error and not parser.context.is_defined(Node("name", "E"))
+    )
 
 
 def _scripts(parser: Parser) -> dict[str, Tokens]:
@@ -93,7 +105,9 @@ def _function(parser: Parser, name: str) -> Node:
         head = Node("function", name, (Node("name", "t#"),))
         for _ in range(primes):
             head = Node("derivative", "d", (head, Node("name", "t#")))
-        found = parser.node(start, "at", head, Node("relation", "=", (Node("name", "t#"), args[0])), NONE)
+        found = parser.node(
+            start, "at", head, Node("relation", "=", (Node("name", "t#"), args[0])), NONE
+        )
     return parser.postfix(start, parser.raised(start, found, marks["^"]) if "^" in marks else found)
 
 
@@ -101,16 +115,25 @@ def _function_arguments(parser: Parser, name: str) -> list[Node]:
     first = parser.position
     if parser.peek().text in _OPENERS:
         opener, inside = parser.peek().text, parser.bracketed()
-        if opener == "{" and inside[:1] and inside[0].text == "(" and closing(inside, 0) == len(inside) - 1:
+        if (
+            opener == "{"
+            and inside[:1]
+            and inside[0].text == "("
+            and closing(inside, 0) == len(inside) - 1
+        ):
             inside = inside[1:-1]
         args, marks = constructs.arguments(parser, inside)
         if "|" in marks:
             return [Node("call", marks, (Node("name", "given"), *args), tokens=inside)]
         is_raised = parser.peek().text == "^" and parser.peek(1).text not in ("T", r"\top")
         is_compound = args[0].kind in ("add", "divide", "product") and len(args) == 1
-        is_inside = parser.peek().text == "!" or (is_raised and is_compound and name in ("log", "E") and opener == "(")
+        is_inside = parser.peek().text == "!" or (
+            is_raised and is_compound and name in ("log", "E") and opener == "("
+        )
         could_differ = is_raised and (name in ("log", "Var") or (name == "E" and is_compound))
-        if is_inside != (could_differ and parser.context.choose("what the power applies to", inside)):
+        if is_inside != (
+            could_differ and parser.context.choose("what the power applies to", inside)
+        ):
             return [parser.postfix(first, parser.node(first, "group", args[0], text=opener))]
         return args
     if parser.peek().text in ("-", "+"):
@@ -120,11 +143,19 @@ def _function_arguments(parser: Parser, name: str) -> list[Node]:
         factors.append(parser.factor())
         ends.append(parser.position)
     if len(factors) > 1:
-        is_wide = factors[0].kind == "number" or name in ("trace", "det", "E", "Var") or not factors[1].tokens[0].spaced
-        if is_wide == parser.context.choose(f"how far {name} reaches", parser.tokens[first : parser.position]):
+        is_wide = (
+            factors[0].kind == "number"
+            or name in ("trace", "det", "E", "Var")
+            or not factors[1].tokens[0].spaced
+        )
+        if is_wide == parser.context.choose(
+            f"how far {name} reaches", parser.tokens[first : parser.position]
+        ):
             factors, parser.position = factors[:1], ends[0]
     found = parser.joined(first, factors)
-    if parser.peek().text == "/" and parser.context.choose(f"whether {name} takes the quotient", parser.rest[:2], weak=True):
+    if parser.peek().text == "/" and parser.context.choose(
+        f"whether {name} takes the quotient", parser.rest[:2], weak=True
+    ):
         parser.take()
         found = parser.node(first, "divide", found, parser.factor())
     return [found]
@@ -152,7 +183,11 @@ def _term_end(tokens: Tokens, start: int) -> int:
             return position
         if not depth and token.text in ("|", r"\|"):
             bars ^= 1 if token.text == "|" else 2
-        follows_operand = position > start and tokens[position - 1].text not in (*OPERATORS, "^", "_")
+        follows_operand = position > start and tokens[position - 1].text not in (
+            *OPERATORS,
+            "^",
+            "_",
+        )
         if not depth and not bars and token.text in ("+", "-", r"\pm") and follows_operand:
             return position
     return len(tokens)
@@ -175,7 +210,11 @@ def _body(parser: Parser, letters: set[str], operator: str) -> Tokens:
         if not any(token.text in _BINDERS for token in rest[end:following]):
             end = following if parser.context.choose(question, rest[:following], weak=True) else end
     for position, token in top_level(rest[: ends[0]]) if end == ends[0] else ():
-        if not position or _mentions(rest[position:end], letters) or not _mentions(rest[:position], letters):
+        if (
+            not position
+            or _mentions(rest[position:end], letters)
+            or not _mentions(rest[:position], letters)
+        ):
             continue
         if token.text in (r"\prod", "lim") or (token.text == r"\sum" and operator == "sum"):
             end = position - (rest[position - 1].text in OPERATORS)
@@ -226,7 +265,12 @@ def _big(parser: Parser) -> Node:
     shape = [sign.text for sign in signs]
     subject = members[1] if len(shape) == 2 and set(shape) <= {r"\le", "<"} else members[0]
     names = [parser.read(piece) for piece in split(subject, (",",))[0] if piece]
-    if operator in ("sum", "product") and len(subject) == 2 and all(t.kind == "letter" for t in subject):
+    names = list(names[0].args) if len(names) == 1 and names[0].kind == "list" else names
+    if (
+        operator in ("sum", "product")
+        and len(subject) == 2
+        and all(t.kind == "letter" for t in subject)
+    ):
         names = [parser.read((letter,)) for letter in subject]
     if any(name.bare.kind not in ("name", "power") for name in names):
         raise Unreadable(f"the variable of this {operator} cannot be read", lower)
@@ -252,7 +296,11 @@ def _big(parser: Parser) -> Node:
     elif shape == [r"\ne"] or (shape in (["<"], [">"]) and operator == "sum"):
         restriction = constructs.condition(parser.inner(lower, *letters), lower)
         other = members[1][0].text
-        if shape != [r"\ne"] and len(members[1]) == 1 and not (other in parser.bound or other.isdigit()):
+        if (
+            shape != [r"\ne"]
+            and len(members[1]) == 1
+            and not (other in parser.bound or other.isdigit())
+        ):
             names, letters = [*names, parser.read(members[1])], letters | {other}
     elif shape == ["=", r"\ne"] and len(parts := split(lower, (",",))[0]) == 2:
         first = parser.read(split(parts[0], ("=",))[0][1])
@@ -289,10 +337,23 @@ def _integral(parser: Parser) -> Node:
         inner += token.text == r"\int"
         if token.text != "d" or rest[position + 1].kind != "letter" or (inner := inner - 1) >= 0:
             continue
-        reader = parser.inner(rest[position + 1 : position + (4 if rest[position + 2 : position + 3] and rest[position + 2].text == "_" else 2)])
+        reader = parser.inner(
+            rest[
+                position + 1 : position
+                + (4 if rest[position + 2 : position + 3] and rest[position + 2].text == "_" else 2)
+            ]
+        )
         variable, after = reader.primary(), position + 1 + reader.position
         end = _term_end(rest, 0) if depth or not position else after
-        body = (*rest[:position], *([Token("1", token.start, token.end, "digit")] if not position or rest[position - 1].text == "{" else []), *rest[after:end])
+        body = (
+            *rest[:position],
+            *(
+                [Token("1", token.start, token.end, "digit")]
+                if not position or rest[position - 1].text == "{"
+                else []
+            ),
+            *rest[after:end],
+        )
         parser.position += end
         ends = [parser.read(split(marks[m], ("=",))[0][-1]) if m in marks else NONE for m in "_^"]
         if ends[0].text == r"\mathbb{R}":
@@ -309,7 +370,10 @@ def _variables(parser: Parser, bottom: Tokens, order: int) -> list[Node] | None:
     cuts = [k for k, token in top_level(bottom) if token.text == mark and k + 1 < len(bottom)]
     if mark not in _DIFFERENTIALS or not cuts:
         return None
-    found = [parser.read(bottom[a + 1 : b]).bare for a, b in zip(cuts, [*cuts[1:], len(bottom)], strict=True)]
+    found = [
+        parser.read(bottom[a + 1 : b]).bare
+        for a, b in zip(cuts, [*cuts[1:], len(bottom)], strict=True)
+    ]
     if len(found) == order:
         return found
     expanded = []
@@ -331,9 +395,19 @@ def _order(reader: Parser) -> int:
 
 
 def _derivative(parser: Parser, start: int, top: Tokens, bottom: Tokens) -> Node | None:
-    if not top or not bottom or top[0].text not in _DIFFERENTIALS or bottom[0].text not in _DIFFERENTIALS:
+    if (
+        not top
+        or not bottom
+        or top[0].text not in _DIFFERENTIALS
+        or bottom[0].text not in _DIFFERENTIALS
+    ):
         return None
-    if len(bottom) < 2 or bottom[1].text in (*OPERATORS, "^", "_") or top[1:2] and top[1].text in OPERATORS:
+    if (
+        len(bottom) < 2
+        or bottom[1].text in (*OPERATORS, "^", "_")
+        or top[1:2]
+        and top[1].text in OPERATORS
+    ):
         return None
     reader = parser.inner(top[1:])
     if (variables := _variables(parser, bottom, _order(reader))) is None:
@@ -346,7 +420,9 @@ def _derivative(parser: Parser, start: int, top: Tokens, bottom: Tokens) -> Node
         inside = parser.tokens[parser.position + 1 : end]
         is_point = not any(token.text in "+-" for token in inside[1:])
         if is_point and (call := constructs.call(parser, start, operand, 0)) is not None:
-            return parser.postfix(start, parser.node(start, "derivative", call, *variables, text="partial"))
+            return parser.postfix(
+                start, parser.node(start, "derivative", call, *variables, text="partial")
+            )
     return parser.postfix(start, parser.node(start, "derivative", operand, *variables, text="d"))
 
 
@@ -361,7 +437,12 @@ def _fraction_derivative(parser: Parser) -> Node | None:
 def _slashed_derivative(parser: Parser) -> Node | None:
     start, rest = parser.position, parser.rest[: _term_end(parser.rest, 0)]
     slash = next((k for k, token in top_level(rest) if token.text == "/"), None)
-    if slash is None or slash + 2 >= len(rest) or rest[slash + 1].text != rest[0].text or rest[1].text == "_":
+    if (
+        slash is None
+        or slash + 2 >= len(rest)
+        or rest[slash + 1].text != rest[0].text
+        or rest[1].text == "_"
+    ):
         return None
     reader = parser.inner(rest[slash + 1 :])
     while reader.accept(rest[0].text):
@@ -372,7 +453,9 @@ def _slashed_derivative(parser: Parser) -> Node | None:
         else:
             reader.postfix(first, reader.primary())
     parser.position += slash + 1 + reader.position
-    if (found := _derivative(parser, start, rest[:slash], reader.tokens[: reader.position])) is None:
+    if (
+        found := _derivative(parser, start, rest[:slash], reader.tokens[: reader.position])
+    ) is None:
         parser.position = start
     return found
 

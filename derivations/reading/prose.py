@@ -13,14 +13,24 @@ from derivations.reading.cleanup import cleaned
 from derivations.reading.declarations import shape_as, subjects
 from derivations.reading.meaning import Meaning
 from derivations.reading.ranks import is_capital
-from derivations.reading.scope import MATRIX, SCALAR, VECTOR, Definition, Distribution, Fact, Origin, Premise, Scope
+from derivations.reading.scope import (
+    MATRIX,
+    SCALAR,
+    VECTOR,
+    Definition,
+    Distribution,
+    Fact,
+    Origin,
+    Premise,
+    Scope,
+)
 from derivations.reading.statements import Statement
 from derivations.reading.syntax import Node, is_letter, split
 from derivations.reading.tokens import GREEK, Unreadable, latex
 
 _PROPERTIES = {
     "definite": r"positive[- ](?:semi-?)?definite|positiv definit|\bp\.?s?\.?d\b|\bspd\b|(?:covariance|precision) matri\w+|正定",
-    "symmetric": r"symmetri\w+|hessian|对称",
+    "symmetric": r"symmetri(?:c|cal|sch\w*|que)\b|hessian|对称",
     "diagonal": r"diagonal(?! (?:el|ent|of))",
     "orthogonal": r"orthogonal matri\w+|orthonormal columns|(?:orthogonal|orthonormal)(?=\s*(?:[,.;]|$|and\b|so\b))",
     "unit": r"unit[- ](?:vector|length|norm|normal)\w*",
@@ -44,16 +54,25 @@ _PROPERTIES = {
     "unclear": r"idempotent|stochastic matri\w+"
     r"|projection matri\w+|cent(?:e?red)(?! (?:at|on|around))|normali[sz]ed|standardi[sz]ed|skew\w*|triangular|complex|binary|rotation|permutation",
 }
-_PROPERTY = re.compile("|".join(f"(?P<{name}>{'' if name == 'definite' else r'(?<![a-z-])'}(?:{pattern}))" for name, pattern in _PROPERTIES.items()))
+_PROPERTY = re.compile(
+    "|".join(
+        f"(?P<{name}>{'' if name == 'definite' else r'(?<![a-z-])'}(?:{pattern}))"
+        for name, pattern in _PROPERTIES.items()
+    )
+)
 _MENTION = r"§\d+"
 _GROUP = rf"{_MENTION}(?:\s*(?:,|and|, and|und|和)\s*(?:the \w+ )?{_MENTION})*"
 _NOUNS = r"(?:(?:¤\d+|dimensional|any|full|rank|numbers?|constants?|scalars?|reals?|integers?|parameters?|weights?|values?|matri\w+|vectors?|definite|column|row|and|square|symmetric|invertible|positive|real|valued|factor|rate|scale|size|step|variables?|random|be)\b[-, ]*)*"
 _ATTRIBUTIVE = re.compile(rf"[-, ]*{_NOUNS}({_GROUP})")
 _PREDICATE = re.compile(
-    rf"({_GROUP})\s*(?:(?:\b(?:is|are|be|being|has|have|ist|sind|sei|seien|denotes?)\b|是|为|\()[^§]{{0,70}}?(?:§\d+[^§]{{0,14}}?){{0,2}}|,? ?(?:an?|all|both)?\s*(?:\w+,? )?)$"
+    rf"({_GROUP})\s*(?:(?:\b(?:is|are|be|being|has|have|ist|sind|sei|seien|denotes?)\b|是|为|\()(?:(?!(?<!\bit)(?<!which) (?:is|are) )[^§]){{0,70}}?(?:§\d+[^§]{{0,14}}?){{0,2}}|,? ?(?:an?|all|both)?\s*(?:\w+,? )?)$"
 )
-_NEGATED = re.compile(r"(?:\bnot|n't|\bno|\bnon|\bnicht|不|\bwhether|\bshow|\bprove)\b[^,;]{0,25}$|不.{0,3}$")
-_DESCRIBES_OTHER = re.compile(r"[- ]*(?:class|side|label|example|log|of|part|half|direction|gradient|curvature|root|sign|sample|rate|slope)")
+_NEGATED = re.compile(
+    r"(?:\bnot|n't|\bno|\bnon|\bnicht|不|\bwhether|\bshow|\bprove)\b[^,;]{0,25}$|不.{0,3}$"
+)
+_DESCRIBES_OTHER = re.compile(
+    r"[- ]*(?:class|side|label|example|log|of|part|half|direction|gradient|curvature|root|sign|sample|rate|slope)"
+)
 _PLAIN_SYMBOL = re.compile(
     rf"(?<![\w'’§.-])(?:[B-HJ-Zb-z]|A(?= *(?:is|and|be|,|has))|{'|'.join(name[1:] for name in sorted(GREEK))}|[α-ω])(?![\w'’.)-])"
 )
@@ -63,12 +82,15 @@ _TOPICS = {
     "distribution": r"distribut|\bmean\b|unbiased|density|期望|均值",
     "sigmoid": r"sigmoid|logistic",
     "activation": r"activation|nonlinearity|relu",
+    "prime": r"prime.{0,30}transpos",
     "rate": r"\brate\b",
     "labels": r"label|classif|logistic|perceptron|svm|分类",
     "einstein": r"repeated[- ]ind|einstein|summation convention",
 }
 _SIGMOID = cleaned(r"\operatorname{sigmoid}(z)")
-_ABOUT = re.compile(rf"(?:function of|depend on|free of|involv\w+|independent of|constant in|not contain\w*|without) ({_GROUP})")
+_ABOUT = re.compile(
+    rf"(?:function of|depend on|free of|involv\w+|independent of|constant in|not contain\w*|without) ({_GROUP})"
+)
 _MEAN = re.compile(r"(?:mean|expectation|expected value)\s*(?:of\s*)?(§\d+|zero|0)|(zero)[- ]mean")
 _VARIANCE = re.compile(r"variance\s*(?:of\s*)?(§\d+|one|1)|(§\d+|unit)[- ]variance")
 _DOMAINS = {
@@ -90,7 +112,11 @@ class Prose:
         self.scope, self.origin = scope, origin
         self.mentions: list[Statement | str] = []
         text = " ".join(map(self._marked, items)).lower()
-        self.text = re.sub(r"§(\d+) ?-? ?(?:by|x|×) ?-? ?§(\d+)|§(\d+)(?= ?-? ?(?:dimensional|vector\b(?<=-vector)))", lambda m: f"¤{m[1]}¤{m[2]}" if m[1] else f"¤{m[3]}", text)
+        self.text = re.sub(
+            r"§(\d+) ?-? ?(?:by|x|×) ?-? ?§(\d+)|§(\d+)(?= ?-? ?(?:dimensional|vector\b(?<=-vector)))",
+            lambda m: f"¤{m[1]}¤{m[2]}" if m[1] else f"¤{m[3]}",
+            text,
+        )
 
     def _marked(self, item: Statement | str) -> str:
         if isinstance(item, str):
@@ -99,7 +125,11 @@ class Prose:
 
     def _mention(self, item: Statement | str) -> str:
         self.mentions.append(item)
-        is_size = isinstance(item, Statement) and not item.signs and any(t.text == r"\times" for t in item.members[0])
+        is_size = (
+            isinstance(item, Statement)
+            and not item.signs
+            and any(t.text == r"\times" for t in item.members[0])
+        )
         return f"{'¤' if is_size else '§'}{len(self.mentions) - 1}"
 
     def _nodes(self, group: str) -> Iterator[Node]:
@@ -107,17 +137,24 @@ class Prose:
             item = self.mentions[int(number)]
             with suppress(Unreadable):
                 if isinstance(item, str):
-                    yield from subjects(self.scope, [cleaned(item if len(item) == 1 else "\\" + item)])
+                    yield from subjects(
+                        self.scope, [cleaned(item if len(item) == 1 else "\\" + item)]
+                    )
                 elif not item.signs or item.signs[0].text in (r"\in", r"\sim", ">", r"\ge", r"\ne"):
                     yield from subjects(self.scope, [*item.also, item.members[0]])
 
     def read(self) -> None:
-        self.scope.topics.update(topic for topic, words in _TOPICS.items() if re.search(words, self.text))
+        self.scope.topics.update(
+            topic for topic, words in _TOPICS.items() if re.search(words, self.text)
+        )
         for number, item in enumerate(self.mentions):
             if isinstance(item, Statement) and item.also and not item.signs:
                 list(self._nodes(f"§{number}"))  # a list such as x_1, ..., x_n states a range
         for found in _PROPERTY.finditer(self.text):
-            before, kind = self.text[max(found.start() - 300, 0) : found.start()], found.lastgroup or ""
+            before, kind = (
+                self.text[max(found.start() - 300, 0) : found.start()],
+                found.lastgroup or "",
+            )
             if _NEGATED.search(before):
                 continue
             group = self._described(before, found, kind)
@@ -136,36 +173,75 @@ class Prose:
             following = _ATTRIBUTIVE.match(self.text, found.end())
             return following[1] if following else ""
         groups = re.finditer(_GROUP, before) if kind not in ("spread", "probability") else ()
-        predicate = next(filter(None, (_PREDICATE.match(before, g.start()) for g in reversed(list(groups)))), None)
+        predicate = next(
+            filter(None, (_PREDICATE.match(before, g.start()) for g in reversed(list(groups)))),
+            None,
+        )
         following = _ATTRIBUTIVE.match(self.text, found.end())
         gap = self.text[found.end() : following.start(1)] if following else ""
         if following and not (predicate and ("and" in gap or "," in gap)):
-            is_subject = re.match(r"\s*(?:is|are)\b", self.text[following.end() :]) and " and" in following[1]
+            is_subject = (
+                re.match(r"\s*(?:is|are)\b", self.text[following.end() :])
+                and " and" in following[1]
+            )
             return following[1].split("and")[0] if is_subject else following[1]
         return predicate[1] if predicate else ""
 
     def _attribute(self, node: Node, kind: str, word: str, before: str) -> None:
-        scope, name = self.scope, node.args[0] if node.kind == "power" and kind in _DOMAINS else node
+        scope, name = (
+            self.scope,
+            node.args[0] if node.kind == "power" and kind in _DOMAINS else node,
+        )
         said = f"{latex(node.tokens) or node.text}: {word}"
         if kind == "sigmoid":
             name = node.args[0] if node.kind == "call" else node
-            if name.text in ("g", "f", r"\theta", r"\sigma", r"\phi", "S", r"\Lambda") and not scope.defined(name):
-                scope.define(Definition(name, _SIGMOID, self.origin, (Node("name", "z"),), is_convention=True, said=said))
+            if name.text in (
+                "g",
+                "f",
+                r"\theta",
+                r"\sigma",
+                r"\phi",
+                "S",
+                r"\Lambda",
+            ) and not scope.defined(name):
+                scope.define(
+                    Definition(
+                        name,
+                        _SIGMOID,
+                        self.origin,
+                        (Node("name", "z"),),
+                        is_convention=True,
+                        said=said,
+                    )
+                )
             return
         if name.kind != "name":
-            if kind in ("positive", "nonnegative", "negative") and not re.search(r"\b(?:when|if)\b", before) and not any(n.kind in ("derivative", "prime") for n in node.walk()):
+            if (
+                kind in ("positive", "nonnegative", "negative")
+                and not re.search(r"\b(?:when|if)\b", before)
+                and not any(n.kind in ("derivative", "prime") for n in node.walk())
+            ):
                 sign = {"positive": ">", "nonnegative": ">=", "negative": "<"}[kind]
-                scope.assume(Premise(Node("relation", sign, (node, Node("number", "0"))), said, self.origin))
+                scope.assume(
+                    Premise(Node("relation", sign, (node, Node("number", "0"))), said, self.origin)
+                )
             return
         if kind in ("unclear", "related"):
             scope.unclear[name.text] = Fact(word, self.origin)
-        elif any(not definition.is_value for definition in scope.defined(name)) and kind not in ("matrix", "vector"):
+        elif any(not definition.is_value for definition in scope.defined(name)) and kind not in (
+            "matrix",
+            "vector",
+        ):
             return
         elif kind in _DOMAINS:
             if node is name or kind in ("spread", "positive"):
                 scope.state(name, Fact(said, self.origin, _DOMAINS[kind]))
         elif kind in ("random", "independent"):
-            if name.text not in scope.distributions or kind == "independent" and not scope.distributions[name.text].law:
+            if (
+                name.text not in scope.distributions
+                or kind == "independent"
+                and not scope.distributions[name.text].law
+            ):
                 self._distribute(name, kind == "independent")
         elif kind in ("scalar", "vector", "unit"):
             shape_as(scope, name, SCALAR if kind == "scalar" else VECTOR, self.origin)
@@ -178,11 +254,19 @@ class Prose:
         sizes: tuple[Node, ...] = ()
         with suppress(Unreadable):
             stated = re.search(r"((?:¤\d+)+)[^§¤]{0,32}$", before)
-            for item in (self.mentions[int(n)] for n in re.findall(r"\d+", stated[1] if stated else "")):
-                parts = split(item.members[0], (r"\times",))[0] if isinstance(item, Statement) else [cleaned(item)]
+            for item in (
+                self.mentions[int(n)] for n in re.findall(r"\d+", stated[1] if stated else "")
+            ):
+                parts = (
+                    split(item.members[0], (r"\times",))[0]
+                    if isinstance(item, Statement)
+                    else [cleaned(item)]
+                )
                 sizes += tuple(Meaning(self.scope).tree(part).bare for part in parts)
         sizes = sizes if len(sizes) == 2 and Node("number", "1") not in sizes else ()
-        self.scope.sizes.update(node.text for size in sizes for node in size.walk() if is_letter(node))
+        self.scope.sizes.update(
+            node.text for size in sizes for node in size.walk() if is_letter(node)
+        )
         if not (name.bold or is_capital(name.text)):
             return
         if len(name.args) < 2:
@@ -196,18 +280,32 @@ class Prose:
         if kind == "simplex":
             entry, none = Node("name", name.text, (index,)), Node("none")
             left = Node("big", "sum", (entry, index, none, none, none))
-            self.scope.state(entry, Fact(said, self.origin, assumptions.one_of((Fraction(0), Fraction(1))) if "hot" in said else assumptions.POSITIVE))
+            self.scope.state(
+                entry,
+                Fact(
+                    said,
+                    self.origin,
+                    assumptions.one_of((Fraction(0), Fraction(1)))
+                    if "hot" in said
+                    else assumptions.POSITIVE,
+                ),
+            )
         right = Node("name", "I", bold=True) if kind == "orthogonal" else one
         self.scope.assume(Premise(Node("relation", "=", (left, right)), said, self.origin))
 
-    def _distribute(self, name: Node, independent: bool, mean: Node | None = None, variance: Node | None = None) -> None:
+    def _distribute(
+        self, name: Node, independent: bool, mean: Node | None = None, variance: Node | None = None
+    ) -> None:
         is_identical = re.search(r"i\.?i\.?d|identically", self.text)
         own = () if is_identical else name.args
+        has_moments = mean is not None
         mean = mean or Node("name", f"E[{name.text}]", own)
         variance = variance or Node("name", f"Var[{name.text}]", own)
-        law = "moments" if independent or not name.args and "[" not in mean.text else ""
+        law = "moments" if independent or has_moments and not name.args else ""
         said = f"{latex(name.tokens) or name.text}: {'independent' if independent else 'random'}"
-        self.scope.distributions[name.text] = Distribution(law, name, (mean, variance), said, self.origin)
+        self.scope.distributions[name.text] = Distribution(
+            law, name, (mean, variance), said, self.origin, has_moments
+        )
 
     def _moments(self) -> None:
         """Take in "with mean μ and variance σ²"."""
@@ -220,11 +318,27 @@ class Prose:
             for said in (match[1] or match[2] for match in found if match)
         ]
         first = min(found[0].start(), found[1].start())
-        subject = next((n for n in self._nodes(self.text[:first]) if n.kind == "name" and n.text in self.scope.distributions), None)
-        subject = subject or next((n for n in self._nodes(self.text[:first]) if n.text in ("X", "Y", "Z", r"\epsilon", r"\varepsilon")), None)
+        subject = next(
+            (
+                n
+                for n in self._nodes(self.text[:first])
+                if n.kind == "name" and n.text in self.scope.distributions
+            ),
+            None,
+        )
+        subject = subject or next(
+            (
+                n
+                for n in self._nodes(self.text[:first])
+                if n.text in ("X", "Y", "Z", r"\epsilon", r"\varepsilon")
+            ),
+            None,
+        )
         known = self.scope.distributions.get(subject.text) if subject else None
         if subject and None not in values and not (known and known.law not in ("", "moments")):
             self._distribute(subject, "independent" in self.scope.topics, *values)
             if re.search(r"normal|gaussian", self.text):
                 known = self.scope.distributions[subject.text]
-                self.scope.distributions[subject.text] = Distribution("normal", subject, known.parameters, known.said, self.origin)
+                self.scope.distributions[subject.text] = Distribution(
+                    "normal", subject, known.parameters, known.said, self.origin
+                )

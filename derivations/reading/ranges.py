@@ -16,7 +16,9 @@ _SAMPLE_SIZES, _OTHER_SIZES = "nNmM", "KdC"
 
 def size(reading: Meaning, node: Node) -> Term:
     term = reading.scalar(node)
-    reading.found.sizes.update(family(found) for found in free_symbols(term) if "#" not in found.value)
+    reading.found.sizes.update(
+        family(found) for found in free_symbols(term) if "#" not in found.value
+    )
     return term
 
 

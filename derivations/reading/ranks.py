@@ -10,7 +10,9 @@ from derivations.reading.syntax import Head, Node, head, unadorned
 if TYPE_CHECKING:
     from derivations.reading.meaning import Meaning
 
-USUAL_SCALARS = frozenset({r"\lambda", r"\eta", r"\sigma", r"\gamma", r"\tau", r"\rho", r"\pi", "e", "t", "k"})
+USUAL_SCALARS = frozenset(
+    {r"\lambda", r"\eta", r"\sigma", r"\gamma", r"\tau", r"\rho", r"\pi", "e", "t", "k"}
+)
 _ENTRYWISE = frozenset({"max", "relu", "tanh", "sigmoid", "softplus"})
 _COUNTS = frozenset("nN")
 
@@ -31,11 +33,18 @@ def rank_of(reading: Meaning, name: Node) -> int | None:
     if known is None and name.args:
         # x_n is a vector if x^{(i)} is, and the other way round.
         twin = scope.rank((name.text, name.bold, key[2].translate(str.maketrans("^_", "_^"))))
-        known = twin if twin and twin.is_stated and not scope.rank((name.text, name.bold, "")) else None
+        known = (
+            twin if twin and twin.is_stated and not scope.rank((name.text, name.bold, "")) else None
+        )
     if known is None and key[2] in ("^", "") and not name.bold:
         twin = scope.rank((name.text, False, "^" if not key[2] else ""))
         known = twin if twin and name.text == "x" and twin.order == VECTOR else None
-    if known and known.order == VECTOR and scope.is_stale(known.origin) and not reading.takes_in(Reach.OLD):
+    if (
+        known
+        and known.order == VECTOR
+        and scope.is_stale(known.origin)
+        and not reading.takes_in(Reach.OLD)
+    ):
         known = None
     is_loose = known is not None and (not known.is_stated or scope.is_stale(known.origin))
     if known and is_loose and not name.bold and reading.ask("the shape of", name.text, "last"):
@@ -44,10 +53,17 @@ def rank_of(reading: Meaning, name: Node) -> int | None:
         return known.order
     order = reading.guesses.get(key, known.order if known else None)
     for definition in scope.defined(name)[:1] if order is None else ():
-        is_left_out = definition in reading.ignored or (reading.reach < Reach.VALUES and definition.is_value)
+        is_left_out = definition in reading.ignored or (
+            reading.reach < Reach.VALUES and definition.is_value
+        )
         if is_left_out and head(definition.name) == key and definition.order:
             order = None if scope.is_stale(definition.origin) else definition.order
-    if order is None and name.bold and reading.ask("a number", name.text, "last") and not reading.arrays.keys() - {name.text}:
+    if (
+        order is None
+        and name.bold
+        and reading.ask("a number", name.text, "last")
+        and not reading.arrays.keys() - {name.text}
+    ):
         reading.doubt(f"the bold {name.text} was read as a number")
         return SCALAR
     if order is None and name.bold:
@@ -86,7 +102,9 @@ def open_names(reading: Meaning, node: Node, depth: int = 0) -> list[Node]:
         return [node] if _is_open(reading, node) else []
     if node.kind in ("add", "hadamard") or (node.kind == "function" and node.text in _ENTRYWISE):
         return [name for arg in node.args for name in open_names(reading, arg, depth + 1)]
-    if node.kind in ("neg", "divide", "transpose") or (node.kind == "power" and _is_matrix_power(node)):
+    if node.kind in ("neg", "divide", "transpose") or (
+        node.kind == "power" and _is_matrix_power(node)
+    ):
         return open_names(reading, node.args[0], depth + 1)
     if node.kind == "call" and node.args[0].text == r"\sigma":
         return open_names(reading, node.args[1], depth + 1)
@@ -97,8 +115,12 @@ def open_names(reading: Meaning, node: Node, depth: int = 0) -> list[Node]:
     options = [open_names(reading, arg, depth + 1) for arg in node.args]
     capitals = [name for option in options for name in option if is_capital(name.text)]
     for position, option in reversed(list(enumerate(options))):
-        small = [name for name in option if not is_capital(name.text) and name.text not in USUAL_SCALARS]
-        if small and not any(is_capital(name.text) for later in options[position + 1 :] for name in later):
+        small = [
+            name for name in option if not is_capital(name.text) and name.text not in USUAL_SCALARS
+        ]
+        if small and not any(
+            is_capital(name.text) for later in options[position + 1 :] for name in later
+        ):
             return capitals + small
     return capitals
 

@@ -55,6 +55,8 @@ class Definition:
     order: int = SCALAR
     is_entrywise: bool = False
     """Whether it is a function of one number, which an array passes through entry by entry."""
+    is_model: bool = False
+    """Whether it adds noise, as y = Xw + ε does: then the name may also stand for fixed data."""
     is_vague: bool = False
     """Whether it rests on something that is not defined or could not be read."""
 
@@ -91,6 +93,12 @@ class Distribution:
     parameters: tuple[Node, ...]
     said: str
     origin: Origin
+    has_moments: bool = True
+    """Whether the text has given its mean and variance."""
+
+
+def _names(relation: Node) -> set[Node]:
+    return {node for node in relation.walk() if node.kind == "name" or node.text in ("E", "Var")}
 
 
 @dataclass
@@ -136,7 +144,9 @@ class Scope:
 
     def rank(self, key: Head | Node) -> Rank | None:
         found = self.ranks.get(key)
-        return found if found and (found.is_stated or found.origin.section == self.section) else None
+        return (
+            found if found and (found.is_stated or found.origin.section == self.section) else None
+        )
 
     def state(self, name: Node, fact: Fact) -> None:
         """Add a fact; one that contradicts the earlier ones starts afresh."""
@@ -145,15 +155,37 @@ class Scope:
         combined = fact.domain or Domain()
         for earlier in known:
             combined = combined.narrowed(earlier.domain or Domain())
-        changes_values = fact.domain and any(f.domain and f.domain.values for f in known) and fact.domain.values
-        if combined.is_empty or combined.low is not None and combined.low == combined.high or changes_values:
+        changes_values = (
+            fact.domain and any(f.domain and f.domain.values for f in known) and fact.domain.values
+        )
+        if (
+            combined.is_empty
+            or combined.low is not None
+            and combined.low == combined.high
+            or changes_values
+        ):
             known.clear()
-        known[:] = [f for f in known if not self.is_stale(f.origin) and (f.domain, f.span) != (fact.domain, fact.span)][-MEMORY:]
+        known[:] = [
+            f
+            for f in known
+            if not self.is_stale(f.origin) and (f.domain, f.span) != (fact.domain, fact.span)
+        ][-MEMORY:]
         known.append(fact)
 
     def assume(self, premise: Premise) -> None:
-        for text in {node.text for node in premise.node.walk() if node.kind == "name"}:
+        """A new equation in just the same names takes the place of the old one."""
+        names = _names(premise.node)
+        for text in {name.text for name in names}:
+            for old in list(self.premises[text]):
+                is_alike = old.node.text == premise.node.text == "=" and _names(old.node) == names
+                if is_alike and old.origin.place != premise.origin.place:
+                    self.premises[text].remove(old)
             self.premises[text].append(premise)
+
+    def retract(self, node: Node) -> None:
+        for text in {name.text for name in _names(node)}:
+            for old in [premise for premise in self.premises[text] if premise.node == node]:
+                self.premises[text].remove(old)
 
     def is_index(self, letter: str) -> bool:
         facts = self.facts.get((letter, False, ""), ())
@@ -167,7 +199,9 @@ class Scope:
                 self.functions.add(node.args[0].text)
             elif node.kind == "name" and node.args:
                 self.indexed.add(node.text)
-            elif node.kind == "product" and any(map(_is_transposed_by_prime, node.args, node.args[1:])):
+            elif node.kind == "product" and any(
+                map(self._is_transposed_by_prime, node.args, node.args[1:])
+            ):
                 self.topics.add("prime")
             elif node.kind == "big" and node.text == "integral":
                 self.integrated = (node.args[1].text,)
@@ -179,8 +213,13 @@ class Scope:
     def ranged(self, index: Node, body: Node, first: Node, last: Node) -> None:
         if last.text == r"\infty":
             return
-        self.sizes.update(node.text for node in last.walk() if is_letter(node) and node.text not in self.ranges)
-        if any(is_letter(node) and node.text in self.ranges and node.text not in self.sizes for node in (*first.walk(), *last.walk())):
+        self.sizes.update(
+            node.text for node in last.walk() if is_letter(node) and node.text not in self.ranges
+        )
+        if any(
+            is_letter(node) and node.text in self.ranges and node.text not in self.sizes
+            for node in (*first.walk(), *last.walk())
+        ):
             return
         self.ranges[index.text] = first, last
         for node in body.walk():
@@ -188,8 +227,15 @@ class Scope:
                 if index_of(arg) == index:
                     self.ranges[node.text, position] = first, last
 
-
-def _is_transposed_by_prime(left: Node, right: Node) -> bool:
-    """X'X is a transpose, as econometrics writes it."""
-    is_primed = left.kind == "prime" and left.args[0].kind == "name"
-    return is_primed and left.args[0] == right and (right.bold or right.text.isupper())
+    def _is_transposed_by_prime(self, left: Node, right: Node) -> bool:
+        """X'X and (y - Xb)'W are transposes, as econometrics writes them."""
+        if left.kind != "prime":
+            return False
+        is_array = [
+            any(
+                n.kind == "name" and (n.bold or (rank := self.rank(head(n))) and rank.order)
+                for n in side.walk()
+            )
+            for side in (left, right)
+        ]
+        return all(is_array) or (left.args[0] == right and right.text.isupper())

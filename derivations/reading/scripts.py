@@ -28,9 +28,18 @@ def indices(tokens: Tokens, is_index: Callable[[str], bool], in_pairs: bool) -> 
     pieces = split(tokens, (",",))[0]
     # An indexed name, as y_n in p_{y_n}, is an index whatever its letter.
     for token, following in zip(tokens, (*tokens[1:], tokens[0]), strict=True):
-        if token.kind == "letter" and following.text not in ("_", "^") and (token.bold or not is_index(token.text)):
+        if (
+            token.kind == "letter"
+            and following.text not in ("_", "^")
+            and (token.bold or not is_index(token.text))
+        ):
             return None
-    if len(pieces) == 1 and len(tokens) > 3 and tokens[0].kind == tokens[1].kind == "letter" and tokens[2].text in ("_", "^"):
+    if (
+        len(pieces) == 1
+        and len(tokens) > 3
+        and tokens[0].kind == tokens[1].kind == "letter"
+        and tokens[2].text in ("_", "^")
+    ):
         return [tokens[:1], tokens[1:]]
     if len(pieces) > 1 or not all(token.kind in ("letter", "digit") for token in tokens):
         return pieces if all(pieces) else None

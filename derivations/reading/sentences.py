@@ -19,8 +19,12 @@ _END = re.compile(
     r"(?<!\b[a-z]\.[a-z])(?<!\bnec)(?<!\bEq)(?<!\beq)[.!?](?=[\s*_]|$)|[。！？]|\\item\b"
     r"|\n\s*(?:[-*+•▶]|\d+[.)]|\(?[a-h]\))\s|\n[ \t]*\n"
 )
-_MARKUP = re.compile(r"\\(?:label|ref|eqref|cite|begin|end|usepackage|documentclass)\b(\[.*?\])?\{.*?\}|\\[A-Za-z]+|[*_{}~#]")
-_PROBLEM = re.compile(r"\s*(?:\*\*|\{?\\(?:textbf|bf)\b\W*)?(?:Problem|Exercise|Question|Example|Aufgabe)\s*\d")
+_MARKUP = re.compile(
+    r"\\(?:label|ref|eqref|cite|begin|end|usepackage|documentclass)\b(\[.*?\])?\{.*?\}|\\[A-Za-z]+|[*_{}~#]"
+)
+_PROBLEM = re.compile(
+    r"\s*(?:\*\*|\{?\\(?:textbf|bf)\b\W*)?(?:Problem|Exercise|Question|Example|Aufgabe)\s*\d"
+)
 
 
 @dataclass
@@ -43,7 +47,9 @@ def _tokens(block: Block, macros: Macros) -> Tokens:
         line = block.source.line(block.source.position(max(block.start - 1, 0))[0])
         if line.lstrip().startswith(">"):
             starts = block.source.position
-            tokens = [t for t in tokens if t.text != ">" or starts(t.start)[1] > line.index(">") + 1]
+            tokens = [
+                t for t in tokens if t.text != ">" or starts(t.start)[1] > line.index(">") + 1
+            ]
     return clean(macros.expand(tokens))
 
 
@@ -54,13 +60,21 @@ def _merged(blocks: Iterable[Block], macros: Macros) -> Iterator[tuple[Block, To
     for block in blocks:
         is_math = block.kind in ("inline", "display")
         tokens = _tokens(block, macros) if is_math or block.kind == "macros" else ()
-        if held and block.kind == "prose" and not block.source.text[block.start : block.end].strip():
+        if (
+            held
+            and block.kind == "prose"
+            and not block.source.text[block.start : block.end].strip()
+        ):
             gap.append((block, ()))
             continue
         if held and is_math and tokens and held[0].source is block.source:
-            first = next((token for token in tokens if token.text not in ("&", r"\quad")), tokens[0])
+            first = next(
+                (token for token in tokens if token.text not in ("&", r"\quad")), tokens[0]
+            )
             is_negative = first.text == "-" and any(token.text in RELATIONS for token in tokens)
-            is_broken = held[1][-1].text in OPERATORS | RELATIONS or (first.text in OPERATORS and not is_negative)
+            is_broken = held[1][-1].text in OPERATORS | RELATIONS or (
+                first.text in OPERATORS and not is_negative
+            )
             if is_broken and len(held[1]) < 2000:
                 held, gap = (held[0], held[1] + tokens), []
                 continue
@@ -84,7 +98,10 @@ def sentences(blocks: Iterable[Block], macros: Macros) -> Iterator[Sentence]:
     def add(item: Statement | str, block: Block, offset: int) -> None:
         nonlocal current, lead_in, opens_section
         if current is None:
-            current, opens_section = Sentence(block.source, offset, opens_section=opens_section), False
+            current, opens_section = (
+                Sentence(block.source, offset, opens_section=opens_section),
+                False,
+            )
         if isinstance(item, str):
             lead_in = f"{lead_in} {item}"[-400:]
             last = next((s for s in reversed(current.statements) if s.signs), None)
@@ -115,8 +132,13 @@ def sentences(blocks: Iterable[Block], macros: Macros) -> Iterator[Sentence]:
                     add(words, block, position + len(piece) - len(piece.lstrip()))
                 position = end.end() if end else block.end
                 # A blank line before or after a display does not end the sentence around it.
-                is_pause = end and end[0].isspace() and not text[position:block.end][:80].strip()
-                goes_on = end and end[0].isspace() and not piece.strip(" ,\n") and text[position : position + 1].islower()
+                is_pause = end and end[0].isspace() and not text[position : block.end][:80].strip()
+                goes_on = (
+                    end
+                    and end[0].isspace()
+                    and not piece.strip(" ,\n")
+                    and text[position : position + 1].islower()
+                )
                 if end and not (is_pause and words) and not goes_on:
                     yield from close()
         for item in statements(tokens, block.source, block.kind == "display") if tokens else ():

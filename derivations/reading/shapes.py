@@ -118,12 +118,16 @@ class Dimensions:
             self._extend(arrays, factor, tokens)
         if len(parts := (*scalars, *arrays)) == 1:
             return parts[0]
-        return Term("mul", parts, shape=(arrays[0].shape[0], arrays[-1].shape[1]) if arrays else SCALAR)
+        return Term(
+            "mul", parts, shape=(arrays[0].shape[0], arrays[-1].shape[1]) if arrays else SCALAR
+        )
 
     def _extend(self, chain: list[Term], factor: Term, tokens: Sequence[Token]) -> None:
         if chain and not self.unify(chain[-1].shape[1], factor.shape[0]):
             left = chain[0].shape[0], chain[-1].shape[1]
-            is_certain = self._certain(left[1], factor.shape[0]) and not left[1] == factor.shape[1] == ONE
+            is_certain = (
+                self._certain(left[1], factor.shape[0]) and not left[1] == factor.shape[1] == ONE
+            )
             message = f"{describe(left)} cannot multiply {describe(factor.shape)}"
             raise ShapeError(message, tokens, is_certain)
         chain.append(factor)

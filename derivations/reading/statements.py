@@ -13,7 +13,12 @@ from derivations.reading.vocabulary import ARROWS, OPERATORS, OTHER_RELATIONS, R
 
 _ROW, _GAP, _TAB = r"\\", r"\quad", "&"
 _PUNCTUATION = frozenset(",;.:")
-_AWAITS_OPERAND = frozenset({r"\sum", r"\prod", r"\int", r"\nabla", "lim", "max", "min", "argmax", "argmin"})
+_TAKE_EVENTS = frozenset(
+    {"P", "p", "1", "I", "E", r"\mathbb{1}", r"\mathbb{I}", r"\mathbb{E}", r"\delta", r"\chi", "}"}
+)
+_AWAITS_OPERAND = frozenset(
+    {r"\sum", r"\prod", r"\int", r"\nabla", "lim", "max", "min", "argmax", "argmin"}
+)
 
 
 @dataclass(eq=False)
@@ -45,6 +50,11 @@ class Statement:
     def is_empty(self) -> bool:
         return not self.signs and not self.members[0]
 
+    def rest_of_sentence(self) -> Iterator[Statement]:
+        statement = self
+        while statement.next:
+            yield (statement := statement.next)
+
     @property
     def start(self) -> int:
         return (self.signs or self.members[0])[0].start
@@ -63,20 +73,47 @@ def _unwrapped(tokens: Tokens) -> Tokens:
         if end is not None:
             inside = tokens[position + 1 : end]
             is_layout = token.text in ("{", r"\begin{array}", r"\begin{cases}", r"\begin{matrix}")
-            starts = not kept or kept[-1].text in (_ROW, _TAB, _GAP, ",", *ARROWS) or kept[-1].kind == "prose"
+            starts = (
+                not kept
+                or kept[-1].text in (_ROW, _TAB, _GAP, ",", *ARROWS)
+                or kept[-1].kind == "prose"
+            )
             follows_sign = token.text == "{" and kept and kept[-1].text in RELATIONS
             stands_alone = not kept or token.text != r"\begin{cases}" or kept[-1].text in ARROWS
             has_sign = any(t.text in RELATIONS for _, t in top_level(inside))
             if token.text == r"\begin{cases}":
                 cells = split(inside, (_TAB, _ROW, ","))[0]
-                first = [t for t in takewhile(lambda t: t.kind != "prose", cells[0])]
-                has_sign = any(t.text in RELATIONS for t in (*first, *(cells[1][:1] if cells[1:] else ())))
+                first = list(takewhile(lambda t: t.kind != "prose", cells[0]))
+                has_sign = any(
+                    t.text in RELATIONS for t in (*first, *(cells[1][:1] if cells[1:] else ()))
+                )
             is_remark = token.text in "([" and any(t.kind == "prose" for _, t in top_level(inside))
-            if is_remark and not (kept and kept[-1].text in ("P", "p", "1", "I", r"\mathbb{1}", r"\mathbb{I}", "E", r"\mathbb{E}")):
-                kept += [Token(t.text, t.start, t.end, "prose") for t in inside if t.kind == "prose"]
+            if is_remark and not (kept and kept[-1].text in _TAKE_EVENTS):
+                kept += [
+                    Token(t.text, t.start, t.end, "prose") for t in inside if t.kind == "prose"
+                ]
                 position = end + 1
                 continue
-            if is_layout and has_sign and stands_alone and (starts or follows_sign) and len(dropped) < 50:
+            is_last = end + 1 == len(tokens) or tokens[end + 1].text in (_ROW, *_PUNCTUATION)
+            is_after_operand = kept and (
+                kept[-1].text in (_GAP, _TAB, ")") or kept[-1].kind in ("letter", "digit")
+            )
+            if (
+                token.text == "("
+                and has_sign
+                and is_last
+                and is_after_operand
+                and kept[-1].text not in _TAKE_EVENTS
+            ):
+                kept.append(Token("where", token.start, token.end, "prose"))
+                dropped.add(end)
+            elif (
+                is_layout
+                and has_sign
+                and stands_alone
+                and (starts or follows_sign)
+                and len(dropped) < 50
+            ):
                 dropped.add(end)
             else:
                 kept += tokens[position : end + 1]
@@ -141,9 +178,15 @@ class _Builder:
         last = self.main.members[-1] if self.main else None
         is_open = last is not None and (not last or last[-1].text in OPERATORS)
         is_open |= bool(self.main and not self.main.signs and body[0].text in RELATIONS)
-        is_operator = body[0].text in OPERATORS and (body[0].text != "-" or _GAP in lead or not has_sign)
+        is_operator = body[0].text in OPERATORS and (
+            body[0].text != "-" or _GAP in lead or not has_sign
+        )
         is_indented = _TAB in lead and not has_sign and body[0].kind != "prose"
-        if is_open or is_operator or (is_indented and self.main and self.main.signs and not self.is_closed):
+        if (
+            is_open
+            or is_operator
+            or (is_indented and self.main and self.main.signs and not self.is_closed)
+        ):
             self.resume()
         self._scan(tokens)
         self.is_closed = body[-1].text in _PUNCTUATION
@@ -156,22 +199,33 @@ class _Builder:
             text, step = token.text, nesting(token)
             if is_balanced or text in "{}":
                 depth = max(depth + step, 0)
-            following = next((t for t in tokens[position + 1 : position + 6] if t.text not in (_TAB, _GAP)), None)
+            following = next(
+                (t for t in tokens[position + 1 : position + 6] if t.text not in (_TAB, _GAP)), None
+            )
             if depth or step or token.kind in ("letter", "digit", "function", "fault"):
                 self.member.append(token)
             elif token.kind == "prose":
                 goes_on = following and following.text in OPERATORS
-                self.current.is_cut |= bool(goes_on or (self.member and _awaits_operand(tuple(self.member))))
+                self.current.is_cut |= bool(
+                    goes_on or (self.member and _awaits_operand(tuple(self.member)))
+                )
                 self.finish(aside=bool(self.current.signs or self.current.is_aside))
                 self.items.append(text)
             elif text in RELATIONS:
                 self.sign(token)
-            elif text in ARROWS or (text == r"\to" and self.current.signs and _has_equation(tokens[position:])):
+            elif text in ARROWS or (
+                text == r"\to" and self.current.signs and _has_equation(tokens[position:])
+            ):
                 self.finish(aside=self.current.is_aside)
                 self.current.arrow = token
             elif text in (_TAB, _GAP):
                 joins = following is None or following.text in RELATIONS | OPERATORS | ARROWS
-                if self.member and self.current.signs and not joins and not _awaits_operand(tuple(self.member)):
+                if (
+                    self.member
+                    and self.current.signs
+                    and not joins
+                    and not _awaits_operand(tuple(self.member))
+                ):
                     is_column = text == _TAB and tokens[position + 1].text != _TAB
                     self.finish(aside=not is_column)
             elif text in OTHER_RELATIONS:
@@ -192,8 +246,12 @@ class _Builder:
         digits = next((k for k, token in enumerate(after) if token.kind != "digit"), len(after))
         ends = all(token.text not in (",", r"\dots") for token in after[digits:][:1])
         is_tight = tokens[position].text == "," and not after[0].spaced
-        whole = [token.text for token in self.member[-2:] if token.kind == "digit" or token.text in "_^"]
-        is_number = bool(self.member) and self.member[-1].kind == "digit" and not {"_", "^"} & set(whole)
+        whole = [
+            token.text for token in self.member[-2:] if token.kind == "digit" or token.text in "_^"
+        ]
+        is_number = (
+            bool(self.member) and self.member[-1].kind == "digit" and not {"_", "^"} & set(whole)
+        )
         return is_tight and is_number and (digits == 3 or (ends and digits > 1))
 
 

@@ -7,11 +7,50 @@ from typing import NamedTuple
 
 GREEK = frozenset(
     rf"\{name}"
-    for name in (
-        "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu"
-        " xi pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta"
-        " Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell hbar"
-    ).split()
+    for name in [
+        "alpha",
+        "beta",
+        "gamma",
+        "delta",
+        "epsilon",
+        "varepsilon",
+        "zeta",
+        "eta",
+        "theta",
+        "vartheta",
+        "iota",
+        "kappa",
+        "lambda",
+        "mu",
+        "nu",
+        "xi",
+        "pi",
+        "varpi",
+        "rho",
+        "varrho",
+        "sigma",
+        "varsigma",
+        "tau",
+        "upsilon",
+        "phi",
+        "varphi",
+        "chi",
+        "psi",
+        "omega",
+        "Gamma",
+        "Delta",
+        "Theta",
+        "Lambda",
+        "Xi",
+        "Pi",
+        "Sigma",
+        "Upsilon",
+        "Phi",
+        "Psi",
+        "Omega",
+        "ell",
+        "hbar",
+    ]
 )
 _TYPED = {
     **dict.fromkeys("−–—", "-"),
@@ -20,11 +59,43 @@ _TYPED = {
     **dict(zip("（），；：。＝＋′’∗∣", "(),;:.=+''*|", strict=True)),
     **{
         pair[0]: "\\" + pair[1:]
-        for pair in (
-            "×times ÷div ≤le ≥ge ≠ne ≈approx ∝propto ∈in ∼sim ≡equiv ≜triangleq ⇒Rightarrow"
-            " ⟹Rightarrow ⇔iff ⟺iff →to ∂partial ∇nabla ∑sum ∏prod ∫int √sqrt ∞infty ±pm ‖| ⊤top"
-            " ⊙odot ⟨langle ⟩rangle ℓell ∴therefore ∀forall µmu ϵepsilon ϕphi"
-        ).split()
+        for pair in [
+            "×times",
+            "÷div",
+            "≤le",
+            "≥ge",
+            "≠ne",
+            "≈approx",
+            "∝propto",
+            "∈in",
+            "∼sim",
+            "≡equiv",
+            "≜triangleq",
+            "⇒Rightarrow",
+            "⟹Rightarrow",
+            "⇔iff",
+            "⟺iff",
+            "→to",
+            "∂partial",
+            "∇nabla",
+            "∑sum",
+            "∏prod",
+            "∫int",
+            "√sqrt",
+            "∞infty",
+            "±pm",
+            "‖|",
+            "⊤top",
+            "⊙odot",
+            "⟨langle",
+            "⟩rangle",
+            "ℓell",
+            "∴therefore",
+            "∀forall",
+            "µmu",
+            "ϵepsilon",
+            "ϕphi",
+        ]
     },
     **{"ℝ": r"\R", "𝔼": r"\E", "ℕ": r"\mathbb N", "ℤ": r"\mathbb Z", "½": r"\frac12", "ᵀ": "^T"},
     **{"≔": ":=", "&lt;": "<", "&gt;": ">", "&amp;": "&", r"\_": "_", r"\*": "*"},
@@ -80,7 +151,9 @@ def _spelled(found: re.Match[str]) -> str | None:
     return None
 
 
-def tokenize(text: str, start: int = 0, end: int | None = None, markdown: bool = False) -> Iterator[Token]:
+def tokenize(
+    text: str, start: int = 0, end: int | None = None, markdown: bool = False
+) -> Iterator[Token]:
     spaced, position, end = False, start, len(text) if end is None else end
     while found := _TOKEN.match(text, position, end):
         first, position = found.span()
@@ -98,6 +171,11 @@ def tokenize(text: str, start: int = 0, end: int | None = None, markdown: bool =
         spaced = False
 
 
+def is_numeric(tokens: Sequence[Token]) -> bool:
+    """Whether they hold no variable."""
+    return not any(t.kind == "letter" and t.text not in ("e", r"\pi", "T") for t in tokens)
+
+
 def latex(tokens: Sequence[Token]) -> str:
     """Tokens written back in one spelling."""
     text = ""
@@ -105,7 +183,15 @@ def latex(tokens: Sequence[Token]) -> str:
         piece = token.text
         if token.kind == "prose":
             piece = rf"\text{{ {piece} }}"
-        elif token.kind == "function" and piece not in ("exp", "log", "sin", "cos", "det", "max", "min"):
+        elif token.kind == "function" and piece not in (
+            "exp",
+            "log",
+            "sin",
+            "cos",
+            "det",
+            "max",
+            "min",
+        ):
             piece = rf"\mathrm{{{piece}}}"
         elif token.kind == "function":
             piece = "\\" + piece

@@ -11,10 +11,38 @@ def _synonyms(groups: dict[str, str]) -> dict[str, str]:
 
 FUNCTIONS = {
     name: name
-    for name in (
-        "exp sin cos tan cot sec csc sinh cosh tanh coth sech erf max min det diag rank lim sqrt"
-        " argmax argmin arg Var Cov softmax sigmoid softplus logit relu"
-    ).split()
+    for name in [
+        "exp",
+        "sin",
+        "cos",
+        "tan",
+        "cot",
+        "sec",
+        "csc",
+        "sinh",
+        "cosh",
+        "tanh",
+        "coth",
+        "sech",
+        "erf",
+        "max",
+        "min",
+        "det",
+        "diag",
+        "rank",
+        "lim",
+        "sqrt",
+        "argmax",
+        "argmin",
+        "arg",
+        "Var",
+        "Cov",
+        "softmax",
+        "sigmoid",
+        "softplus",
+        "logit",
+        "relu",
+    ]
 } | _synonyms(
     {
         "log": "log ln",
@@ -39,15 +67,95 @@ FUNCTIONS = {
     }
 )
 """Each spelling, with or without a backslash, and the function that it means."""
-TYPED_BARE = sorted(set(FUNCTIONS) - {"sup", "inf", "sec", "csc", "lg", "arg"}, key=lambda name: (-len(name), name))
+TYPED_BARE = sorted(
+    set(FUNCTIONS) - {"sup", "inf", "sec", "csc", "lg", "arg"}, key=lambda name: (-len(name), name)
+)
 """The names that are recognised inside a run of plain letters."""
-WORDS = frozenset("MSE RSS SSE SST SSR TSS ESS RMSE MAE NLL KL ELBO BCE LSE net out err Exp Bin Ber Poi".split())
+WORDS = frozenset(
+    [
+        "MSE",
+        "RSS",
+        "SSE",
+        "SST",
+        "SSR",
+        "TSS",
+        "ESS",
+        "RMSE",
+        "MAE",
+        "NLL",
+        "KL",
+        "ELBO",
+        "BCE",
+        "LSE",
+        "net",
+        "out",
+        "err",
+        "Exp",
+        "Bin",
+        "Ber",
+        "Poi",
+    ]
+)
 """Short names that are not products of their letters. Longer ones are told by their vowels."""
 PROSE = frozenset(
-    "if for and or where with when otherwise else so then since as by is iff all let thus hence"
-    " but because s.t. i.e. e.g. und oder falls sonst mit also wenn wobei si sinon et".split()
+    [
+        "if",
+        "for",
+        "and",
+        "or",
+        "where",
+        "with",
+        "when",
+        "otherwise",
+        "else",
+        "so",
+        "then",
+        "since",
+        "as",
+        "by",
+        "is",
+        "iff",
+        "all",
+        "let",
+        "thus",
+        "hence",
+        "but",
+        "because",
+        "s.t.",
+        "i.e.",
+        "e.g.",
+        "und",
+        "oder",
+        "falls",
+        "sonst",
+        "mit",
+        "also",
+        "wenn",
+        "wobei",
+        "si",
+        "sinon",
+        "et",
+    ]
 )
-LABELS = frozenset("in out min max new old lin ml mle map ls ols opt reg val".split())
+LABELS = frozenset(
+    [
+        "in",
+        "out",
+        "min",
+        "max",
+        "new",
+        "old",
+        "lin",
+        "ml",
+        "mle",
+        "map",
+        "ls",
+        "ols",
+        "opt",
+        "reg",
+        "val",
+    ]
+)
 """Subscripts that look like indices but are part of a name."""
 INDEX_LETTERS = frozenset("ijklmnt")
 
@@ -88,7 +196,15 @@ SAME = _synonyms(
         r"\tilde": r"\widetilde",
     }
 )
-DIGRAPHS = {":=": ":=", "=:": "=:", "<=": r"\le", ">=": r"\ge", "=>": r"\Rightarrow", "==": "=", "->": r"\to"}
+DIGRAPHS = {
+    ":=": ":=",
+    "=:": "=:",
+    "<=": r"\le",
+    ">=": r"\ge",
+    "=>": r"\Rightarrow",
+    "==": "=",
+    "->": r"\to",
+}
 COMPARISONS = {"=": "=", "<": "<", ">": ">", r"\le": "<=", r"\ge": ">=", r"\ne": "!="}
 RELATIONS = frozenset({*COMPARISONS, ":=", "=:", "!="}) | _commands(
     "equiv approx propto in sim gets succ succeq"
@@ -102,12 +218,18 @@ OTHER_RELATIONS = _commands(
 ARROWS = _commands("Rightarrow iff")
 OPERATORS = frozenset("+-/*") | _commands("cdot times pm mp odot")
 
-INVISIBLE = frozenset({"~", "\\\n"}) | _commands(
-    ", ; : ! > displaystyle textstyle scriptstyle limits nolimits nonumber notag thinspace enspace"
-    " allowbreak hline rm it sf cal small large Large normalsize footnotesize qedhere space qed"
-    " square blacksquare checkmark strut mathstrut displaybreak"
-) | {"\\ "}
-WITH_IGNORED_ARGUMENT = _commands("label tag color hspace vspace phantom hphantom vphantom eqref ref cite")
+INVISIBLE = (
+    frozenset({"~", "\\\n"})
+    | _commands(
+        ", ; : ! > displaystyle textstyle scriptstyle limits nolimits nonumber notag thinspace enspace"
+        " allowbreak hline rm it sf cal small large Large normalsize footnotesize qedhere space qed"
+        " square blacksquare checkmark strut mathstrut displaybreak"
+    )
+    | {"\\ "}
+)
+WITH_IGNORED_ARGUMENT = _commands(
+    "label tag color hspace vspace phantom hphantom vphantom eqref ref cite"
+)
 SIZERS = _commands("left right middle") | {
     rf"\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")
 }
@@ -121,8 +243,25 @@ TEXT = _commands("text textrm textit mbox hbox textnormal intertext shortinterte
 ALPHABETS = _commands("mathbb mathcal mathscr mathfrak mathds mathbbm Bbb")
 ACCENTS = _commands("hat bar tilde check dot ddot breve")
 LAYOUTS = frozenset(
-    "equation align alignat flalign aligned alignedat gather gathered multline multlined eqnarray"
-    " split displaymath math dmath IEEEeqnarray subequations".split()
+    [
+        "equation",
+        "align",
+        "alignat",
+        "flalign",
+        "aligned",
+        "alignedat",
+        "gather",
+        "gathered",
+        "multline",
+        "multlined",
+        "eqnarray",
+        "split",
+        "displaymath",
+        "math",
+        "dmath",
+        "IEEEeqnarray",
+        "subequations",
+    ]
 )
 BRACKETS = {
     "(": ")",

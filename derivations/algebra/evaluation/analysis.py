@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 ROUGH = 1e-9
 """The relative error allowed to a limit, an integral or a series."""
 QUADRATURE_BITS = 70
+LIMIT_BITS = 1200
 SERIES_TERMS = 1500
 
 
@@ -67,18 +68,38 @@ def limit(at: Evaluator, term: Term) -> Value:
 
 def _approach(at: Evaluator, term: Term, point: Number, side: int) -> list[Number]:
     mp, (body, variable, _) = at.mp, term.args
-    span, values = at.span, []
-    with mp.workprec(mp.prec + 1200):
-        for bits in (60, 120, 240):
+
+    def ladder(*rungs: int) -> list[tuple[Number, ...]]:
+        values = []
+        for rung, bits in enumerate(rungs):
             # Whole numbers of both parities, so that (-1)^n does not seem to settle.
-            distance = mp.ldexp(1, bits) + (bits == 120)
+            distance = mp.ldexp(1, bits) + (rung == 1)
             x = -side * distance if mp.isinf(point) else point + side / distance
-            try:
-                values.append(at.entries(at.at(body, {(variable.value, ()): x})))
-            except TooLarge as error:
-                raise Undecided from error
-    at.span = span
-    return [_settled(at, *entry) for entry in zip(*values, strict=True)]
+            values.append(at.entries(at.at(body, {(variable.value, ()): x})))
+        return list(zip(*values, strict=True))
+
+    span, at.span = at.span, 0
+    try:
+        with mp.workprec(mp.prec + LIMIT_BITS):
+            found = [_settled(at, *entry) for entry in ladder(60, 120, 240)]
+            if at.span < LIMIT_BITS:
+                return found
+            # An exponential may have swamped its neighbours so far out, as in 1 - e^{-e^x}.
+            near = ladder(5, 6, 7)
+            return [
+                far if _heads_for(at, far, *entry) else _settled(at, *entry)
+                for far, entry in zip(found, near, strict=True)
+            ]
+    except TooLarge as error:
+        raise Undecided from error
+    finally:
+        at.span = span
+
+
+def _heads_for(at: Evaluator, target: Number, first: Number, second: Number, third: Number) -> bool:
+    if at.mp.isinf(target):
+        return bool((third - second) * at.mp.sign(target) > 0.9 * abs(second - first) > 0)
+    return bool(abs(third - target) <= 0.8 * abs(second - target))
 
 
 def _settled(at: Evaluator, far: Number, near: Number, nearest: Number) -> Number:

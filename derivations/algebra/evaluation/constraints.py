@@ -12,7 +12,7 @@ from derivations.algebra.evaluation.scalars import Number, Undefined
 from derivations.algebra.terms import Term, subtract
 
 REPAIRS = 40
-NEWTON_STEPS = 50
+NEWTON_STEPS = 30
 MOST_UNKNOWNS = 40
 
 
@@ -117,7 +117,13 @@ def _solve(point: Point, equations: list[Condition], redraw: bool) -> None:
             raise Undefined
 
 
-def _newton(point: Point, at: Evaluator, residuals: Callable[[], list[Number]], keys: list[Key], spread: bool) -> None:
+def _newton(
+    point: Point,
+    at: Evaluator,
+    residuals: Callable[[], list[Number]],
+    keys: list[Key],
+    spread: bool,
+) -> None:
     mp = at.mp
     h, close = mp.ldexp(1, -mp.prec // 2), mp.ldexp(1, 16 - mp.prec)
 
@@ -127,10 +133,14 @@ def _newton(point: Point, at: Evaluator, residuals: Callable[[], list[Number]], 
                 point.values[key] = exact(x + length * dx)
         return residuals()
 
+    sizes = []
     for _ in range(NEWTON_STEPS):
         here, gap = [at.number(point.values[key]) for key in keys], residuals()
         if not any(gap):
             break
+        sizes.append(mp.norm(gap))
+        if len(sizes) > 4 and sizes[-1] > 0.8 * sizes[-4]:
+            raise Undefined  # stuck at a minimum that is no root
         columns = []
         for key, x in zip(keys, here, strict=True):
             kept, point.values[key] = point.values[key], exact(x + h)
@@ -138,11 +148,15 @@ def _newton(point: Point, at: Evaluator, residuals: Callable[[], list[Number]], 
             point.values[key] = kept
         step = _linear_step(at, columns, gap, spread)
         is_rounding = mp.norm(gap) <= close * max(map(mp.norm, columns)) * (1 + mp.norm(here))
-        if is_rounding or all(abs(dx) <= close * (1 + abs(x)) for x, dx in zip(here, step, strict=True)):
-            if not is_rounding and mp.norm(gap) > mp.ldexp(max(map(mp.norm, columns)), -mp.prec * 3 // 4):
+        if is_rounding or all(
+            abs(dx) <= close * (1 + abs(x)) for x, dx in zip(here, step, strict=True)
+        ):
+            if not is_rounding and mp.norm(gap) > mp.ldexp(
+                max(map(mp.norm, columns)), -mp.prec * 3 // 4
+            ):
                 raise Undefined
             break
-        for halving in range(12):
+        for halving in range(0, 12, 2):
             try:
                 shorter = mp.norm(move(here, step, mp.ldexp(1, -halving))) < mp.norm(gap)
                 if shorter and all(point.domain(k).admits(point.values[k]) for k in keys):

@@ -156,7 +156,9 @@ class Evaluator:
         for arg in term.args:
             factor = self(arg)
             # With the matrix on the left, mpmath does not first try to read it as a number.
-            result = factor if result is None else factor * result if rows is None else result * factor
+            result = (
+                factor if result is None else factor * result if rows is None else result * factor
+            )
             if not arg.is_scalar:
                 spend(result.rows * result.cols * factor.rows)
                 rows = rows or arg.shape[0]
@@ -204,7 +206,9 @@ class Evaluator:
         inputs = [x for arg in term.args for x in self.entries(self(arg))]
         spend(20)
         waves = (
-            apply_function(mp, "sin", chance.random() + mp.fsum(chance.random() * x for x in inputs))
+            apply_function(
+                mp, "sin", chance.random() + mp.fsum(chance.random() * x for x in inputs)
+            )
             for _ in range(2)
         )
         is_probability = term.value.partition("(")[0].partition("_")[0] in PROBABILITY_NAMES
@@ -215,7 +219,7 @@ class Evaluator:
         return self.mp.inverse(matrix)
 
     def _determinant(self, matrix: Value, must_invert: bool = False) -> Number:
-        spend(3 * matrix.rows**3)
+        spend(40 + 6 * matrix.rows**3)
         try:
             value = self.mp.det(matrix)
         except TypeError:  # mpmath finds no pivot in a column of zeros
@@ -256,7 +260,9 @@ class Evaluator:
         mpf = self.mp.mpf
         return self.array(
             term,
-            lambda i, j: self.at(body, {_same_name(row): mpf(i + 1), _same_name(column): mpf(j + 1)}),
+            lambda i, j: self.at(
+                body, {_same_name(row): mpf(i + 1), _same_name(column): mpf(j + 1)}
+            ),
         )
 
     def _over_range(self, term: Term) -> Value:

@@ -60,7 +60,10 @@ def expectation(at: Evaluator, term: Term) -> Value:
     # A derivative may remove what is not polynomial, as it does log X! from a Poisson likelihood.
     if contains(body, "derivative") and not has_kinks(body):
         rough, fine = (_on_grid(at, body, used, k) for k in (2, 3))
-        if all(at.mp.almosteq(a, b, at.mp.eps**0.5) for a, b in zip(at.entries(rough), at.entries(fine), strict=True)):
+        if all(
+            at.mp.almosteq(a, b, at.mp.eps**0.5)
+            for a, b in zip(at.entries(rough), at.entries(fine), strict=True)
+        ):
             return fine
     if len(used) > 1:
         raise Undecided
@@ -84,7 +87,9 @@ def _placed(at: Evaluator, key: Key, law: Term) -> dict[Key, Number]:
 def _rule(at: Evaluator, key: Key, law: Term, degree: int) -> list[tuple[Number, Number]]:
     """Weights on the nodes 0, 1, 2, ... that integrate polynomials of this degree exactly."""
     orders = range(degree + 1)
-    moments = [at.at(LAWS[law.value].moment(k, *law.args[1:]), _placed(at, key, law)) for k in orders]
+    moments = [
+        at.at(LAWS[law.value].moment(k, *law.args[1:]), _placed(at, key, law)) for k in orders
+    ]
     weights = at.mp.lu_solve([[x**k for x in orders] for k in orders], moments)
     return [(at.mp.mpf(x), weights[x]) for x in orders]
 

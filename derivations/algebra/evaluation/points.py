@@ -38,6 +38,8 @@ class Point:
     chance: random.Random
     landmarks: tuple[Fraction, ...] = ()
     values: dict[Key, Fraction] = field(default_factory=dict)
+    is_cramped: bool = False
+    """Whether to keep sizes at their smallest, because evaluation is costly."""
     solved: tuple[Key, ...] = ()
     """The entries that were set by solving the assumed equations."""
     touched: dict[Key, None] = field(default_factory=dict)
@@ -113,6 +115,8 @@ class Point:
             if self.assumptions.domain((name, len(indices))).is_size
         }
         fresh = [n for n in options if n > 1 and n not in taken]
+        if self.is_cramped:
+            return options[:2][-1]
         if self.style in ("ties", "small") or not fresh:
             return self.chance.choice(options)
         return self.chance.choice(fresh if self.style in ("large", "unit") else fresh[:2])

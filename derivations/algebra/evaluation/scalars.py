@@ -79,7 +79,9 @@ def apply_function(mp: mpmath.MPContext, name: str, *args: Number) -> Number:
         if not x or (name == "log" and x < 0):
             raise Undefined
     else:
-        bits = LARGEST_EXPONENT_BITS if name in ("exp", "gamma", "factorial", "tanh", "atan") else 120
+        bits = (
+            LARGEST_EXPONENT_BITS if name in ("exp", "gamma", "factorial", "tanh", "atan") else 120
+        )
         for arg in args:
             _modest(arg, bits)
     costly = name in ("gamma", "factorial", "binomial", "polygamma", "erf")

@@ -13,6 +13,7 @@ from derivations.algebra import assumptions as domains
 from derivations.algebra.budget import OverBudget, limited_calls
 from derivations.algebra.proving import elementary, sums
 from derivations.algebra.proving.calculus import derivative
+from derivations.algebra.proving.lowering import FUNCTIONS, Lowering
 from derivations.algebra.proving.polynomials import (
     ONE,
     ZERO,
@@ -28,8 +29,6 @@ from derivations.algebra.proving.polynomials import (
 )
 from derivations.algebra.proving.signs import POSITIVE, is_whole, signs_by_factoring, signs_of
 from derivations.algebra.terms import Term
-
-from derivations.algebra.proving.lowering import FUNCTIONS, Lowering
 
 SYMPY_CALLS = 1_200_000
 
@@ -117,9 +116,15 @@ def limit(lower: Lowering, term: Term, i: Poly, j: Poly) -> Poly:
         approach = (
             single(t) * elementary.sign(point) if is_infinite else point + single(t).scaled(side)
         )
-        body = replace(lower.binding({term.args[1].value: approach}), learns=False)(term.args[0], i, j)
+        body = replace(lower.binding({term.args[1].value: approach}), learns=False)(
+            term.args[0], i, j
+        )
         found.append(
-            _with_sympy(lambda x, f: sympy.limit(f, x, sympy.oo if is_infinite else 0, "+-"[is_infinite]), t, body)
+            _with_sympy(
+                lambda x, f: sympy.limit(f, x, sympy.oo if is_infinite else 0, "+-"[is_infinite]),
+                t,
+                body,
+            )
         )
     if found[0] != found[-1]:
         raise Unprovable
@@ -163,7 +168,11 @@ def optimum(lower: Lowering, term: Term, i: Poly, j: Poly) -> Poly:
     curvature = derivative(slope, x)
     wrong_way = 1 if term.value.endswith("max") else -1
     is_kinked = any(x.free & kink.free for kink in workspace().kinks)
-    if is_kinked or curvature.depends_on((x.label, 0)) or wrong_way in signs_by_factoring(curvature):
+    if (
+        is_kinked
+        or curvature.depends_on((x.label, 0))
+        or wrong_way in signs_by_factoring(curvature)
+    ):
         raise Unprovable
     vertex = -sums.substitute(slope, {x: ZERO}) * elementary.reciprocal(curvature)
     return vertex if term.value.startswith("arg") else sums.substitute(body, {x: vertex})

@@ -41,7 +41,9 @@ def derivative(poly: Poly, variable: Atom) -> Poly:
     @cache
     def of_atom(a: Atom) -> Poly:
         if a.kind == "entry" and (a.label, len(a.args)) == family:
-            return product(elementary.delta(i - j) for i, j in zip(a.args, variable.args, strict=True))
+            return product(
+                elementary.delta(i - j) for i, j in zip(a.args, variable.args, strict=True)
+            )
         return _through(a, of_poly)
 
     def of_poly(inner: Poly) -> Poly:

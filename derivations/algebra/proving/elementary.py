@@ -111,7 +111,9 @@ def parity(part: Poly, exponent: Poly) -> Poly:
         return ONE
     part = part if 1 in signs else -ONE
     return product(
-        single(atom("parity", part, monomial(factors)), times) if factors else sign(part) ** (times % 2)
+        single(atom("parity", part, monomial(factors)), times)
+        if factors
+        else sign(part) ** (times % 2)
         for factors, times in ((m, int(c)) for m, c in exponent.terms.items())
     )
 
@@ -196,7 +198,10 @@ def cos_and_sin(angle: Poly) -> tuple[Poly, Poly]:
         else:
             count = abs(times.numerator) if abs(times.numerator) <= LARGEST_MULTIPLE else 1
             unit = unit.scaled(Fraction(abs(times)) / count)
-            step = single(atom("cos", unit)), single(atom("sin", unit)).scaled(1 if times > 0 else -1)
+            step = (
+                single(atom("cos", unit)),
+                single(atom("sin", unit)).scaled(1 if times > 0 else -1),
+            )
         for _ in range(count):
             cos, sin = cos * step[0] - sin * step[1], sin * step[0] + cos * step[1]
     return cos, sin

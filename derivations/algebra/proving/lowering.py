@@ -82,7 +82,9 @@ class Lowering:
         return sums.summation(body(single(index)), index)
 
     def variable(self, term: Term, i: Poly, j: Poly) -> Atom:
-        position = (index for index, size in zip((i, j), term.shape, strict=True) if size != terms.ONE)
+        position = (
+            index for index, size in zip((i, j), term.shape, strict=True) if size != terms.ONE
+        )
         return atom("entry", *map(self, term.args), *position, label=term.value)
 
     def _number(self, term: Term, i: Poly, j: Poly) -> Poly:
@@ -177,7 +179,9 @@ class Lowering:
         inner = term.args[0]
         if terms.ONE not in inner.shape:
             return self(inner, i, i)
-        return elementary.delta(i - j) * (self(inner, i) if inner.shape[1] == terms.ONE else self(inner, ONE, i))
+        return elementary.delta(i - j) * (
+            self(inner, i) if inner.shape[1] == terms.ONE else self(inner, ONE, i)
+        )
 
     def _norm(self, term: Term, i: Poly, j: Poly) -> Poly:
         inner = term.args[0]
@@ -215,7 +219,9 @@ class Lowering:
         rows = [[self(inner, r, c) for c in order] for r in order]
         if term.op == "det":
             return _determinant(rows)
-        return _cofactor(rows, int(j.rational) - 1, int(i.rational) - 1) * reciprocal(_determinant(rows))
+        return _cofactor(rows, int(j.rational) - 1, int(i.rational) - 1) * reciprocal(
+            _determinant(rows)
+        )
 
     _det = _inverse
 
@@ -248,7 +254,9 @@ class Lowering:
         gap = self(term.args[1]) - self(term.args[0])
         if term.value in ("=", "!="):
             return elementary.delta(gap) if term.value == "=" else ONE - elementary.delta(gap)
-        return elementary.is_positive(gap) if term.value == "<" else ONE - elementary.is_positive(-gap)
+        return (
+            elementary.is_positive(gap) if term.value == "<" else ONE - elementary.is_positive(-gap)
+        )
 
     def _all(self, term: Term, i: Poly, j: Poly) -> Poly:
         return product(map(self, term.args))

@@ -127,7 +127,9 @@ def _merge(left: Monomial, right: Monomial) -> Monomial:
         return left or right
     powers = dict(left)
     for factor, exponent in right:
-        powers[factor] = _reduced(factor, powers[factor] + exponent) if factor in powers else exponent
+        powers[factor] = (
+            _reduced(factor, powers[factor] + exponent) if factor in powers else exponent
+        )
     return tuple(sorted(item for item in powers.items() if item[1]))
 
 

@@ -92,7 +92,9 @@ def _vanishes(gaps: list[Poly], equations: list[Poly]) -> bool:
 def _simplified(term: Term) -> Term:
     assumptions = workspace().assumptions
     has_unit = any(contains(condition.term, "identity") for condition in assumptions.conditions)
-    return Words(assumptions).simplify(term) if has_unit or contains(term, "inverse", "det") else term
+    return (
+        Words(assumptions).simplify(term) if has_unit or contains(term, "inverse", "det") else term
+    )
 
 
 def _entries(term: Term) -> list[Poly]:
@@ -150,7 +152,9 @@ def prove_less(equations: list[Poly], small: Term, large: Term, strictly: bool) 
 
 
 def _is_free_of(poly: Poly, variable: Term) -> bool:
-    slopes = [derivative(poly, lower.variable(variable, i, j)) for i, j in _positions(variable.shape)]
+    slopes = [
+        derivative(poly, lower.variable(variable, i, j)) for i, j in _positions(variable.shape)
+    ]
     return not workspace().kinks and all(not numerator(slope) for slope in slopes)
 
 
@@ -246,7 +250,9 @@ def prove_implies(
     return all(_follows(a, b, equations, unknowns) for a, b in pairs)
 
 
-def _follows(given: Poly, wanted: Poly, equations: list[Poly], unknowns: tuple[Family, ...]) -> bool:
+def _follows(
+    given: Poly, wanted: Poly, equations: list[Poly], unknowns: tuple[Family, ...]
+) -> bool:
     top, bottom = numerator(wanted), numerator(given)
     for ratio in _ratios(top, bottom):
         divisors = (a for a, exponent in next(iter(ratio.terms)) if exponent < 0)

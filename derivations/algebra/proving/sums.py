@@ -61,7 +61,9 @@ def rewrite(poly: Poly, rule: Rule, affected: frozenset[Hashable] | None) -> Pol
         parts = []
         for factors, coefficient in inner.terms.items():
             changed = [(of_atom(a), e) for a, e in factors]
-            kept = tuple(item for item, (new, _) in zip(factors, changed, strict=True) if new is None)
+            kept = tuple(
+                item for item, (new, _) in zip(factors, changed, strict=True) if new is None
+            )
             powers = [elementary.power(new, e) for new, e in changed if new is not None]
             parts.append(product([monomial(kept, coefficient), *powers]))
         return total(parts)
@@ -242,7 +244,9 @@ def _closed_form(factors: Monomial, index: Atom) -> Poly | None:
     if len(factors) == 1 and factors[0][0] is index and type(n := factors[0][1]) is int and n > 0:
         # The differences of i^(n+1) telescope, and leave sums of lower powers.
         lower = (summation(single(index, k), index).scaled(math.comb(n + 1, k)) for k in range(n))
-        return ((last + ONE) ** (n + 1) - first ** (n + 1) - total(lower)).scaled(Fraction(1, n + 1))
+        return ((last + ONE) ** (n + 1) - first ** (n + 1) - total(lower)).scaled(
+            Fraction(1, n + 1)
+        )
     if all(a.kind in ("exp", "parity") for a, _ in factors):
         ratio = substitute(body, {index: single(index) + ONE}) * reciprocal(body)
         if not ratio.depends_on(index) and ratio != ONE:

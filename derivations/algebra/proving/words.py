@@ -60,7 +60,12 @@ class Words:
 
     def _joined(self, summands: list[Summand], shape: Shape) -> Term:
         unit = ONE if shape == SCALAR else Term("identity", shape=shape)
-        return add(*(Term("mul", (*scalars, *(word or (unit,))), shape=shape) for scalars, word in summands))
+        return add(
+            *(
+                Term("mul", (*scalars, *(word or (unit,))), shape=shape)
+                for scalars, word in summands
+            )
+        )
 
     def _letters(self, term: Term) -> Summand:
         """A product with its sums left unexpanded, so that they can meet their inverses."""
@@ -103,7 +108,9 @@ class Words:
             return self._letters(add(*map(transpose, letter.args)))[1][0]
         if letter.op == "inverse":
             word = self._letters(transpose(letter.args[0]))[1]
-            return self._inverted(word[0] if len(word) == 1 else Term("mul", word, shape=letter.shape))
+            return self._inverted(
+                word[0] if len(word) == 1 else Term("mul", word, shape=letter.shape)
+            )
         return transpose(letter)
 
     def _inverted(self, letter: Term) -> Term:
@@ -130,14 +137,18 @@ class Words:
     def _expand(self, term: Term) -> list[Summand]:
         scalars, word = self._product(term.args) if term.op == "mul" else self._letters(term)
         choices = [
-            [s for arg in letter.args for s in self._expand(arg)] if letter.op == "add" else [((), (letter,))]
+            [s for arg in letter.args for s in self._expand(arg)]
+            if letter.op == "add"
+            else [((), (letter,))]
             for letter in word
         ]
         summands = []
         for picked in product(*choices):
             spend(5)
             letters = tuple(letter for _, part in picked for letter in part)
-            summands.append(((*scalars, *(s for part, _ in picked for s in part)), self._cancelled(letters)))
+            summands.append(
+                ((*scalars, *(s for part, _ in picked for s in part)), self._cancelled(letters))
+            )
         return summands
 
     def _trace(self, scalars: tuple[Term, ...], word: Word, size: Term) -> Term:

@@ -90,7 +90,9 @@ def is_zero(poly: Poly, equations: Sequence[Poly] = (), splits: int = MOST_SPLIT
             return _is_zero_on_each_side(poly, a, equations, splits - 1)
         if a.kind == "entry" and 0 < len(values_of := domain_of(a).values) <= sums.MOST_LABELS:
             cases = ({a: constant(value)} for value in values_of)
-            return all(is_zero(sums.substitute(poly, case), equations, splits - 1) for case in cases)
+            return all(
+                is_zero(sums.substitute(poly, case), equations, splits - 1) for case in cases
+            )
     return any(a.label == "undefined" for a in reduced.atoms()) and not _has_switch(reduced)
 
 

@@ -9,16 +9,18 @@ _DEFINES = re.compile(
     r"|for|if|when|given|e\.g|example|instead|now|sei|setze|wobei|soit)\b|令|设|记|定义|其中|取|假设|如果|当|考虑",
     re.I,
 )
-_RENAMES = re.compile(r"\b(?:let|(?:re)?defin\w+|take|instead|sei)\b|令|定义", re.I)
+_SUPPOSES = re.compile(r"\b(?:when|if|at|wenn)\b|当|如果|若", re.I)
+_RENAMES = re.compile(
+    r"\b(?:let|(?:re)?defin\w+|take|instead|otherwise|else|sei)\b|令|定义|否则", re.I
+)
 _IMPOSES = re.compile(
     r"\b(?:assum\w+|suppos\w+|if|when(?:ever)?|requir\w+|impos\w+|demand\w*|set(?:ting)?|subject to|such that|s\.t"
     r"|need|want|solv\w+|satisf\w+|constraints?|conditions?|equations?|hyperplane|plane|boundary|circle|line|curve"
-    r"|where|let|given|provided|unless|until|for|with|equat\w+|lies?|ask|must|stationary|without|only|case|under|once|at"
-    r"|sei|wenn|falls|für|ohne|si|sans|pour|avec|lorsque|para|cuando)\b"
+    r"|where|let|given|provided|unless|until|for|with|equat\w+|lies?|ask|must|stationary|at|sei|wenn|falls|si|lorsque|cuando)\b"
     r"|令|假设|如果|满足|使得|当|若|约束|方程|设",
     re.I,
 )
-_WEAK = frozenset("for with line equation curve given need want without only case under once at für ohne sans pour avec para".split())
+_WEAK = frozenset(["for", "with", "line", "equation", "curve", "given", "need", "want", "at"])
 _ZEROES = re.compile(
     r"\b(?:set\w*|equat\w+|put\w*|equal|be)\b.{0,70}\b(?:zero|0|null)\b|vanish|stationary|critical point"
     r"|first[- ]order cond|at the (?:peak|optim|minim|maxim)|null setzen|为\s*[零0]|等于\s*[零0]",
@@ -29,8 +31,19 @@ _CONCLUDES = re.compile(
     r"|shows?|recall|note|since|because|see|also|somit)\b|所以|因此|那么|得|则",
     re.I,
 )
-_QUALIFIES = re.compile(r"\W*(?:if|for(?! all| every| any)|when(?:ever)?|otherwise|else|on|falls|für|sonst)\b|\W*[时当]", re.I)
-_EXPLAINS = re.compile(r"\b(?:where|with|for|if|when(?:ever)?|provided|assuming|given|on|since|wobei|mit|für|falls)\b|其中|这里", re.I)
+_QUALIFIES = re.compile(
+    r"\W*(?:if|for(?! all| every| any)|when(?:ever)?|otherwise|else|on|falls|für|sonst)\b|\W*[时当]",
+    re.I,
+)
+_EXPLAINS = re.compile(
+    r"\b(?:where|with|for|if|when(?:ever)?|provided|assuming|given|on|since|wobei|mit|für|falls)\b|其中|这里",
+    re.I,
+)
+_CONFINES = re.compile(
+    r"\b(?:if|when\w*|without|with no|only|case|under|once|at|for|after|unless|until|wenn|falls|ohne|bei|für"
+    r"|si|sans|pour|lorsque|quand|para|cuando|sin|se|senza|als)\b|如果|当|若|时",
+    re.I,
+)
 _DENIES = re.compile(
     r"\b(?:not|n't|never|wrong\w*|false|incorrect\w*|mistake\w*|tempting|naive\w*|fails?|whether|falsch)\b|错误|不成立",
     re.I,
@@ -40,7 +53,12 @@ _DENIES = re.compile(
 def _clause(statement: Statement) -> str:
     """The words before it, from the last one that draws a conclusion."""
     words = statement.before
-    if statement.previous and re.fullmatch(r"\W*(?:and|und|et|和|且)?\W*", words) and not statement.arrow and not statement.display:
+    if (
+        statement.previous
+        and re.fullmatch(r"\W*(?:and|und|et|和|且)?\W*", words)
+        and not statement.arrow
+        and not statement.display
+    ):
         return _clause(statement.previous)
     conclusions = list(_CONCLUDES.finditer(words.replace("so that", "such that")))
     return words.replace("so that", "such that")[conclusions[-1].end() :] if conclusions else words
@@ -48,6 +66,10 @@ def _clause(statement: Statement) -> str:
 
 def defines(statement: Statement) -> bool:
     return bool(_DEFINES.search(_clause(statement)))
+
+
+def supposes(statement: Statement) -> bool:
+    return bool(_SUPPOSES.search(_clause(statement)[-12:]))
 
 
 def renames(statement: Statement) -> bool:
@@ -73,12 +95,24 @@ def is_qualified(statement: Statement) -> bool:
 
 def explains(statement: Statement) -> bool:
     """Whether it supplies a name or a condition to the statement before it."""
-    return bool(_EXPLAINS.search(statement.before)) and not _CONCLUDES.search(statement.before.replace("since", ""))
+    return bool(_EXPLAINS.search(statement.before)) and not _CONCLUDES.search(
+        statement.before.replace("since", "")
+    )
+
+
+def is_confined(statement: Statement) -> bool:
+    """Whether its sentence has a word that may narrow it to one case."""
+    return bool(_CONFINES.search(statement.before) or _CONFINES.match(statement.after.lstrip(" ,")))
 
 
 def is_denied(statement: Statement) -> bool:
     """Whether the text may be quoting it as false."""
-    return bool(_DENIES.search(statement.before[-45:]) or re.match(r"\W*(?:\?|is (?:not|false|wrong)|which is (?:not|false|wrong))", statement.after))
+    return bool(
+        _DENIES.search(statement.before[-45:])
+        or re.match(
+            r"\W*(?:\?|is (?:not|false|wrong)|which is (?:not|false|wrong))", statement.after
+        )
+    )
 
 
 def offers_another(statement: Statement) -> bool:

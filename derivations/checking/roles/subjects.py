@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from derivations.algebra.budget import OverBudget, allowance
 from derivations.algebra.terms import Term
@@ -11,11 +11,11 @@ from derivations.reading import calls, names
 from derivations.reading.cleanup import cleaned
 from derivations.reading.formula import READING_WORK
 from derivations.reading.meaning import Meaning
-from derivations.reading.scope import Definition, Rank, Scope
+from derivations.reading.scope import Definition, Rank, Reach, Scope
 from derivations.reading.syntax import Node, head, index_of, is_letter
 from derivations.reading.tokens import Tokens, Unreadable, latex
 
-_NEVER_DEFINED = ("e", r"\pi", r"\Gamma")
+_NEVER_DEFINED = (r"\pi", r"\Gamma")
 
 
 @dataclass(frozen=True)
@@ -28,14 +28,32 @@ class Subject:
     undo: str = ""
     """The function that takes the right side to the value of the name itself."""
 
+    @property
+    def is_general(self) -> bool:
+        """Whether its arguments, if it has any, are all plain names."""
+        return all(map(calls.is_parameter, self.parameters or ()))
+
+    @property
+    def parameter(self) -> Node:
+        """The name of which this is an estimate; otherwise the name itself."""
+        return replace(self.name, text=names.estimated(self.name.text), tokens=())
+
+    @property
+    def is_estimate(self) -> bool:
+        return self.parameter != self.name
+
     def existing(self, scope: Scope) -> Definition | None:
-        reading = Meaning(scope, ignored=frozenset(d for d in scope.defined(self.name) if d.is_convention))
+        reading = Meaning(
+            scope, ignored=frozenset(d for d in scope.defined(self.name) if d.is_convention)
+        )
         if self.parameters is not None:
             if found := calls.matching(reading, self.name, self.parameters, self.separators):
                 return found
         for definition in reading.usable(self.name):
-            pairs = zip(map(index_of, definition.name.args), map(index_of, self.name.args), strict=True)
-            if not all(a == b or (is_letter(a) and a.text not in scope.sizes) for a, b in pairs):
+            pairs = zip(
+                map(index_of, definition.name.args), map(index_of, self.name.args), strict=True
+            )
+            if not all(a == b or is_letter(a) for a, b in pairs):
                 continue
             is_function, is_called = definition.parameters is not None, self.parameters is not None
             if is_function == is_called and not is_called:
@@ -46,14 +64,21 @@ class Subject:
         return None
 
     def is_entry_of_defined(self, scope: Scope) -> bool:
-        wholes = (whole for whole, _ in names.wholes(self.name))
-        return any(head(d.name) == head(whole) and _shape(scope, whole) for whole in wholes for d in scope.defined(whole)[:1])
+        for whole, _ in names.wholes(self.name):
+            if any(
+                head(d.name) == head(whole) and d.order and not scope.is_stale(d.origin)
+                for d in scope.defined(whole)[:1]
+            ):
+                return True
+        return False
 
-    def define(self, scope: Scope, body: Tokens | None, place: str, **kind: bool) -> Definition:
+    def define(self, scope: Scope, body: Tokens | None, place: str) -> Definition:
         said = f"{latex(self.name.tokens) or self.name.text} = {latex(body or ())}"
         if body and self.undo:
             body = (*cleaned(self.undo + "{"), *body, *cleaned("}"))
-        definition = Definition(self.name, body, scope.origin(place), self.parameters, self.separators, said=said, **kind)
+        definition = Definition(
+            self.name, body, scope.origin(place), self.parameters, self.separators, said=said
+        )
         scope.define(definition)
         return definition
 
@@ -62,35 +87,46 @@ def subject_of(node: Node) -> Subject | None:
     node = node.bare
     if node.kind == "name":
         return None if is_letter(node) and node.text in _NEVER_DEFINED else Subject(node)
-    if node.kind == "prime" and node.args[0].kind == "name" and (node.args[0].args or node.args[0].bold):
-        return Subject(Node("name", node.args[0].text + "'", node.args[0].args, node.args[0].bold, node.tokens))
+    if (
+        node.kind == "prime"
+        and node.args[0].kind == "name"
+        and (node.args[0].args or node.args[0].bold)
+    ):
+        return Subject(
+            Node("name", node.args[0].text + "'", node.args[0].args, node.args[0].bold, node.tokens)
+        )
     if node.kind == "call" and node.args[0].kind == "name" and node.args[0].text != r"\Gamma":
         return Subject(node.args[0], node.args[1:], node.text)
-    if node.kind == "function" and node.text in ("softmax", "sigmoid", "softplus", "logit", "relu", "sign") and all(map(is_letter, node.args)):
+    if (
+        node.kind == "function"
+        and node.text in ("softmax", "sigmoid", "softplus", "logit", "relu", "sign")
+        and all(map(is_letter, node.args))
+    ):
         return Subject(Node("name", rf"\mathrm{{{node.text}}}", tokens=node.tokens[:1]), node.args)
     is_square = node.kind == "power" and node.args[1].text == "2" and node.args[0].kind == "name"
     is_log = node.kind == "function" and node.text == "log"
     inner = subject_of(node.args[0]) if is_square or is_log else None
-    if inner is None or inner.undo or (is_log and inner.parameters is None and inner.name.text not in ("L", r"\mathcal{L}", "P")):
+    if (
+        inner is None
+        or inner.undo
+        or (
+            is_log
+            and inner.parameters is None
+            and inner.name.text not in ("L", r"\mathcal{L}", "P")
+        )
+    ):
         return None
     return Subject(inner.name, inner.parameters, inner.separators, r"\exp" if is_log else r"\sqrt")
 
 
-def meaning_of(scope: Scope, tokens: Tokens) -> tuple[Term, Meaning] | None:
-    """The term under the usual reading; the shapes that this shows are remembered."""
-    reading = Meaning(scope)
+def meaning_of(scope: Scope, tokens: Tokens) -> tuple[Term | None, Meaning]:
+    """The term under the usual reading, if it has one; the shapes that it shows are remembered."""
+    reading = Meaning(scope, reach=Reach.GENERAL)
     with suppress(Unreadable, OverBudget, RecursionError), allowance(READING_WORK):
         term = reading.settle(lambda: reading(reading.tree(tokens)))
         remember_shapes(scope, reading)
         return term, reading
-    return None
-
-
-def _shape(scope: Scope, name: Node) -> bool:
-    reading = Meaning(scope)
-    with suppress(Unreadable, OverBudget, RecursionError), allowance(READING_WORK):
-        return not reading.settle(lambda: reading(name)).is_scalar
-    return False
+    return None, reading
 
 
 def remember_shapes(scope: Scope, reading: Meaning) -> None:

@@ -1,0 +1,206 @@
+"""The first relation of a statement that defines nothing: a condition, or a claim."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from derivations.checking.claims import Implication, Link
+from derivations.checking.consequence import is_solvable
+from derivations.checking.outcomes import Outcome, Status
+from derivations.checking.report import Verdict
+from derivations.checking.roles import cues
+from derivations.checking.roles.thread import Place, Thread
+from derivations.checking.rulings import Ruling, unchecked
+from derivations.reading.declarations import literal
+from derivations.reading.syntax import Node
+from derivations.reading.tokens import Unreadable, is_numeric
+from derivations.reading.vocabulary import COMPARISONS
+
+IN_DOUBT = "it may be a condition or a claim; as a claim it does not hold in general"
+_MOMENTS = ("E", "Var", "Cov")
+
+
+def can_hold(outcome: Outcome) -> bool:
+    """Whether the equation has a solution at all; if not, it is no condition."""
+    return not outcome.is_false or outcome.search is None or is_solvable(outcome.search)
+
+
+def is_solved_for(thread: Thread, at: Place, outcome: Outcome) -> bool:
+    """Whether the next line gives the value of one of this equation's own variables."""
+    with suppress(Unreadable):
+        subject = thread.subject(at.following.members[0]) if at.following else None
+        variables = {name.text for name in outcome.found.symbols.values()}
+        return (
+            subject is not None
+            and subject.parameters is None
+            and subject.parameter.text in variables
+        )
+    return False
+
+
+def carried(thread: Thread, at: Place) -> Ruling | None:
+    """After an arrow, a line that follows from the one before as written is not a second slip."""
+    previous, scope = thread.previous, thread.scope
+    if not (
+        at.statement.arrow and previous.head and {previous.sign, at.link.sign} <= COMPARISONS.keys()
+    ):
+        return None
+    subject = thread.subject(previous.head) if previous.sign == "=" else None
+    if subject is None:
+        outcome = thread.judge(
+            Implication(Link(previous.head, previous.sign, previous.last), at.link)
+        )
+    else:
+        as_written = subject.define(scope, previous.last, "the line before")
+        try:
+            outcome = thread.judge(at.link)
+        finally:
+            scope.definitions[subject.name.text, subject.name.bold].remove(as_written)
+    return thread.rule(outcome) if outcome.holds else None
+
+
+def _is_worked_out(node: Node) -> bool:
+    """Whether the author is computing something: a derivative, a limit, an integral, a moment."""
+    return any(
+        part.kind in ("derivative", "prime")
+        or part.text.startswith(("integral", "lim", *_MOMENTS))
+        and part.kind != "name"
+        for part in node.walk()
+    )
+
+
+def _states_a_moment(thread: Thread, left: Node, right: Node) -> bool:
+    """E[X] = μ, for an X with neither a definition nor a named distribution."""
+    if (
+        left.kind != "function"
+        or left.text not in _MOMENTS
+        or any(part.text in _MOMENTS for part in right.walk())
+    ):
+        return False
+    scope = thread.scope
+    subjects = [
+        part for part in left.walk() if part.kind == "name" and not scope.is_index(part.text)
+    ]
+    known = (scope.distributions.get(name.text) for name in subjects)
+    is_open = all(law is None or not law.has_moments for law in known) and not any(
+        map(scope.defined, subjects)
+    )
+    return is_open and all(arg.bare.kind in ("name", "power", "product") for arg in left.args)
+
+
+def _may_be_a_special_case(thread: Thread, at: Place, outcome: Outcome) -> bool:
+    """A remark in a sentence, such as "with no noise, b = β", is true only of the case it names."""
+    statement, link = at.statement, at.link
+    if (
+        statement.display
+        or not at.is_alone
+        or statement.arrow
+        or outcome.is_closed
+        or link.sign != "="
+    ):
+        return False
+    left, right = thread.tree(link.left), thread.tree(link.right)
+    if _is_worked_out(left) or not (statement.before + statement.after).strip(" ,."):
+        return False
+    is_named = any(thread.subject(side) for side in (link.left, link.right))
+    is_narrower = bool(outcome.lost_symbols) or right.text in thread.scope.sizes
+    is_suspect = cues.strongly_imposes(statement) or (
+        is_named and (is_narrower or cues.is_confined(statement))
+    )
+    return is_suspect and can_hold(outcome)
+
+
+def as_claim(thread: Thread, at: Place, outcome: Outcome, assume: bool = True) -> Ruling:
+    if cues.is_denied(at.statement):
+        outcome.doubts.append("the text may be quoting it as false")
+    if at.statement.is_cut:
+        outcome.doubts.append("words interrupt the formula")
+    if (
+        outcome.is_false
+        and not outcome.doubts
+        and not at.link.head
+        and _may_be_a_special_case(thread, at, outcome)
+    ):
+        outcome.doubts.append(
+            "it does not hold in general, but the sentence may mean a special case"
+        )
+    ruling = thread.rule(outcome)
+    # What relates new names cannot be checked, but the steps after it may rest on it.
+    is_news = (
+        outcome.is_false and (outcome.new_symbols or outcome.is_opaque) and at.link.sign == "="
+    )
+    if assume and ruling.verdict is Verdict.UNCHECKED and is_news:
+        thread.assume(at)
+        thread.open(at, at.link, is_imposed=False)
+    return ruling
+
+
+def rule_on(thread: Thread, at: Place, outcome: Outcome) -> Ruling:
+    statement, link = at.statement, at.link
+    left, right = thread.tree(link.left), thread.tree(link.right)
+    is_bound = link.sign != "=" and any(literal(side) is not None for side in (left, right))
+    thread.chain.is_assumed = (
+        is_bound and not _is_worked_out(left) and cues.strongly_imposes(statement)
+    )
+    if outcome.holds or outcome.status is Status.UNREADABLE or link.sign not in COMPARISONS:
+        if not outcome.holds and link.sign in COMPARISONS and at.is_solved_next:
+            thread.open(at, link, is_imposed=False)
+        return thread.rule(outcome) if link.sign in COMPARISONS else as_claim(thread, at, outcome)
+    if ruling := carried(thread, at):
+        return ruling
+    if (
+        outcome.is_closed
+        and not outcome.new_symbols
+        and not (outcome.found.sizes and cues.strongly_imposes(statement))
+    ):
+        return as_claim(thread, at, outcome)
+    if thread.chain.is_assumed:
+        return thread.impose(at, "an assumption", is_sure=at.is_solved_next)
+    if link.sign == "=" and _states_a_moment(thread, left, right):
+        return thread.impose(at, "it states a moment", is_sure=False)
+    return _as_condition(thread, at, left, right, outcome) or as_claim(thread, at, outcome)
+
+
+def _as_condition(
+    thread: Thread, at: Place, left: Node, right: Node, outcome: Outcome
+) -> Ruling | None:
+    statement, is_equation = at.statement, at.link.sign == "="
+    is_worked = _is_worked_out(left)
+    is_raw = not is_worked and all(definition.is_value for definition in outcome.found.definitions)
+    is_fixed = literal(right) is not None or (
+        right.kind == "name" and right.text in outcome.new_symbols
+    )
+    if is_equation and thread.chain.variable and literal(right) == 0 and can_hold(outcome):
+        return (
+            thread.impose(at)
+            if at.following or cues.imposes(statement)
+            else unchecked(IN_DOUBT, "in-doubt", outcome)
+        )
+    if at.is_solved_next:
+        is_open = is_fixed or is_raw or outcome.new_symbols or not is_equation
+        if is_open or cues.strongly_imposes(statement) or is_solved_for(thread, at, outcome):
+            return thread.impose(at)
+    if (
+        is_equation
+        and is_numeric(at.link.right)
+        and not is_raw
+        and outcome.found.definitions
+        and can_hold(outcome)
+    ):
+        outcome.doubts.append("it holds at particular values only, which no formula gives")
+    if statement.arrow or not at.is_alone:
+        return None
+    is_stated = cues.imposes(statement)
+    if (
+        is_fixed
+        and not is_worked
+        and (is_raw or is_stated)
+        and (not is_equation or can_hold(outcome))
+    ):
+        return thread.impose(at, is_sure=is_stated)
+    if is_raw and is_stated and (outcome.new_symbols or cues.strongly_imposes(statement)):
+        return thread.impose(at, "an assumption")
+    if is_fixed and (is_stated or not is_worked) and is_equation and can_hold(outcome):
+        thread.open(at, at.link, is_stated)
+        return unchecked(IN_DOUBT, "in-doubt", outcome)
+    return None

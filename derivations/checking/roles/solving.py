@@ -1,0 +1,153 @@
+"""A line that follows from an equation before it: after an arrow, or as its solution in prose."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from derivations.checking.claims import Implication, Link
+from derivations.checking.outcomes import Outcome
+from derivations.checking.roles import cues
+from derivations.checking.roles.subjects import Subject, meaning_of
+from derivations.checking.roles.thread import ZERO, Equation, Place, Thread
+from derivations.checking.rulings import Ruling
+from derivations.reading.cleanup import cleaned
+from derivations.reading.meaning import Meaning
+from derivations.reading.names import estimated
+from derivations.reading.tokens import is_numeric, latex
+
+OPEN_FOR = 6
+"""How many statements later an imposed equation may still be solved."""
+
+
+def _imply_zero(thread: Thread, at: Place) -> None:
+    """ "Setting this to zero gives ..." imposes an equation that is never written."""
+    previous, equations = thread.previous, thread.equations
+    is_unsolved = not equations or equations[-1].clock < previous.clock
+    if previous.variable and is_unsolved and thread.scope.clock - previous.clock <= 2:
+        if cues.sets_to_zero(at.statement) and latex(at.link.right) != "0":
+            thread.open(
+                at, Link(previous.last, "=", ZERO), True, previous.variable
+            ).shown = previous.shown
+
+
+def _is_in(equation: Equation, texts: set[str]) -> bool:
+    return equation.unknown is not None and any(
+        part.text in texts for part in equation.unknown.walk()
+    )
+
+
+def _pending(thread: Thread, at: Place, solved: Subject | None) -> Equation | None:
+    """The equation that this line would follow from."""
+    scope = thread.scope
+    recent = [
+        equation
+        for equation in reversed(thread.equations)
+        if scope.clock - equation.clock <= (OPEN_FOR if equation.section == scope.section else 1)
+    ]
+    adjacent = recent[0] if recent and recent[0].clock >= thread.previous.clock else None
+    if solved is None:
+        return adjacent
+    wanted = {solved.name.text, estimated(solved.name.text)}
+    for equation in sorted(recent, key=lambda equation: not _is_in(equation, wanted)):
+        both = (*equation.link.left, *cleaned("-("), *equation.link.right, *cleaned(")"))
+        term, reading = meaning_of(scope, both)
+        texts = reading.found.texts.keys() if term else {token.text for token in both}
+        if wanted & set(texts) and (
+            solved.is_estimate or at.statement.arrow or equation is adjacent
+        ):
+            return equation
+    return None
+
+
+def _could_follow_in_prose(
+    thread: Thread, at: Place, subject: Subject | None, equation: Equation
+) -> bool:
+    statement, sign = at.statement, at.link.sign
+    if statement.is_aside or thread.chain.variable or (sign == "=") != (equation.link.sign == "="):
+        return False
+    if subject and subject.parameters is not None and not subject.existing(thread.scope):
+        return False
+    if sign != "=":
+        return statement.display and not cues.imposes(statement)
+    if subject and subject.parameters is None:
+        return subject.is_estimate or cues.sets_to_zero(statement) or not cues.defines(statement)
+    is_listed = (
+        not statement.display and statement.before.strip() and cues.offers_another(statement)
+    )
+    return not is_listed and (cues.sets_to_zero(statement) or not cues.imposes(statement))
+
+
+def _is_meant_to_follow(
+    thread: Thread, at: Place, solved: Subject | None, equation: Equation, outcome: Outcome
+) -> bool:
+    """For a line that does not follow: whether the author surely says that it does."""
+    statement, link = at.statement, at.link
+    is_adjacent = equation.clock >= thread.previous.clock
+    if solved is None and (subject := thread.subject(link.left)) and subject.existing(thread.scope):
+        return False
+    if statement.arrow:
+        return solved is not None or is_adjacent
+    if not equation.is_imposed or (solved and solved.is_estimate):
+        return equation.is_imposed
+    if (
+        not is_adjacent
+        or outcome.new_symbols
+        or (latex(link.right) == "0" and cues.sets_to_zero(statement))
+    ):
+        return False
+    is_led = cues.concludes(statement) or not statement.lead_in.strip()
+    if thread.subject(equation.link.left):  # already solved: only a restatement goes on from it
+        return is_led and latex(link.left) == latex(equation.link.left)
+    if solved and (_is_in(equation, {solved.name.text}) or not is_numeric(link.right)):
+        return True
+    return cues.concludes(statement) or (
+        equation.unknown is not None and (statement.display or is_led)
+    )
+
+
+def rule_on(thread: Thread, at: Place, subject: Subject | None) -> Ruling | None:
+    """None where the line is not a consequence of an equation before it."""
+    _imply_zero(thread, at)
+    scope, link, arrow = thread.scope, at.link, at.statement.arrow
+    solved = subject if subject and subject.parameters is None else None
+    equation = _pending(thread, at, solved)
+    if equation is None or not (arrow or _could_follow_in_prose(thread, at, subject, equation)):
+        return None
+    if solved is None and not equation.ignored and not link.onward:
+        if (alone := thread.judge(link, use_equations=False)).holds:
+            return thread.rule(alone)
+    unknowns = [
+        *([solved.name, solved.parameter] if solved else []),
+        *([equation.unknown] if equation.unknown else []),
+    ]
+    ignored = equation.ignored | {d for name in unknowns for d in scope.defined(name) if d.is_value}
+    both_ways = arrow is not None and arrow.text == r"\iff"
+    outcome = thread.judge(Implication(equation.link, link, both_ways, equation.unknown), ignored)
+    if not outcome.holds and not _is_meant_to_follow(thread, at, solved, equation, outcome):
+        return None
+    if outcome.code == "lost-root" and not arrow:
+        outcome.doubts.append("this is one solution, but the equation has another")
+    if equation.clock < thread.previous.clock and not (solved and solved.is_estimate):
+        outcome.doubts.append("it may rest on more than the equation before it")
+    if at.statement.more and not link.others:
+        outcome.doubts.append("it lists several values")
+    scope.retract(equation.link.node(Meaning(scope)))
+    thread.chain.is_settled = bool(link.onward)
+    thread.open(
+        at, link, equation.is_imposed or bool(arrow), equation.unknown
+    ).ignored = equation.ignored
+    if solved and link.sign == "=" and not link.others and not equation.ignored:
+        _remember_solution(thread, at, solved)
+    return replace(thread.rule(outcome), premise=equation.shown)
+
+
+def _remember_solution(thread: Thread, at: Place, solved: Subject) -> None:
+    """An estimate is defined for good; the parameter itself only takes a value."""
+    body = at.link.right
+    if any(token.text in (r"\pm", solved.name.text) for token in body):
+        return
+    if solved.is_estimate:
+        solved.define(thread.scope, body, at.name)
+    if all(definition.is_value for definition in thread.scope.defined(solved.parameter)):
+        value = replace(solved, name=solved.parameter).define(thread.scope, body, at.name)
+        value.is_value = value.is_solution = True
