@@ -2,7 +2,6 @@
 
 import math
 from contextlib import suppress
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -135,13 +134,12 @@ def _positive_root(equation: Kernel, values: dict[Any, Any], parameter: Symbol) 
     """The root at which the score falls through zero, or NaN if none is found."""
     from scipy.optimize import brentq
 
-    @cache
     def score(logarithm: float) -> float:
         return equation(_with(values, parameter, math.exp(logarithm)))[0]
 
     near, uphill = 0.0, math.copysign(1, score(0.0))
     for far in (uphill * 2.0**power for power in range(8)):
-        if uphill * score(far) < 0 <= uphill * score(near):
+        if uphill * score(far) < 0:
             with suppress(ValueError, RuntimeError):  # The score is NaN somewhere between.
                 return np.exp(brentq(score, near, far, xtol=1e-15))
         near = far

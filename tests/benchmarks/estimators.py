@@ -41,7 +41,7 @@ def time_fit(name, size):
 
     ours = case.law(*estimate(sample).values()).logpdf(sample).mean()
     assert ours >= family.logpdf(sample, *peer()).mean() - 1e-12
-    mine, theirs = fastest(lambda: estimate(sample), peer, rounds=100 if name == "gamma" else 15)
+    mine, theirs = fastest(lambda: estimate(sample), peer, rounds=2000 if name == "gamma" else 60)
     print(f"| {name} | {size:,} | {1e3 * mine:.3g} | {1e3 * theirs:.3g} | {theirs / mine:.1f} |")
 
 

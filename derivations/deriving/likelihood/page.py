@@ -71,6 +71,9 @@ def _statistics(w: Writer) -> None:
 def _scores(w: Writer) -> None:
     w.section("The score")
     for parameter, score in w.solution.scores.items():
+        if score == 0:
+            w.remark(f"Within the support, the {w.noun} does not change with {inline(parameter)}.")
+            continue
         away = ", away from the kinks" * (parameter in w.solution.kinks)
         away += ", within the support" * (parameter in w.model.moving)
         w.begin(sp.Derivative(w.objective, parameter))

@@ -89,15 +89,17 @@ def _without_closed_form(w: Writer) -> None:
     for stage in (stage for stage in solution.in_order if stage.root):
         hat = notation.hats[stage.parameter]
         w.page = w.page.conclude(equation(hat, notation.estimated(stage.value)))
+    hats = ", ".join(latex(notation.hats[parameter]) for parameter in solution.equations)
+    unknown = f"({hats})" if len(solution.equations) > 1 else hats
     for parameter, score in solution.equations.items():
-        name, hat = inline(parameter), notation.hats[parameter]
         if parameter in solution.kinks or parameter in w.model.integers:
-            w.remark(f"The score for {name} need not vanish at the maximum.")
-            result = Written(Str(rf"{latex(hat)} \text{{ maximises }} {latex(w.objective)}"))
+            w.remark(f"The score for {inline(parameter)} need not vanish at the maximum.")
+            result = rf"{unknown} \text{{ maximises }} {latex(w.objective)}"
         else:
-            result = equation(notation.estimated(_per_observation(score)), 0)
-            w.begin(result, _setting(w, parameter, score))
-        w.page = w.page.conclude(result)
+            each = notation.means(_per_observation(score))
+            w.begin(equation(each, 0), _setting(w, parameter, score))
+            result = rf"{unknown} \text{{ is a root of }} {latex(each)}"
+        w.page = w.page.conclude(Written(Str(result)))
     if solution.is_exponential_family:
         caution = "With one sufficient statistic for each parameter, a peak is the only one."
     else:

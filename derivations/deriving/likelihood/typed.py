@@ -18,10 +18,7 @@ _TOKEN = re.compile(
 )
 _UNIT_STEP = re.compile(r"(?<![\\A-Za-z_])(?:[UH]\(([^()]*)\)|u\((\w)\))")
 _SIGMA_CALL = re.compile(r"(?:\\sigma|σ)(?:\^(?:\d|\{\d\}))?(?=\s*(?:\\left|\\[bB]ig+l?)?\()")
-_INTERVAL = re.compile(
-    r"(?:\\math(?:bf|bb)\s*\{?[1I]\}?|\b[1I])_\{([(\[])([^,]+),(.+?)([)\]])\}\s*\((\w)\)"
-)
-_DECIMAL = re.compile(r"(?<![\w.^_])(?:\d*\.\d+(?:e[-+]?\d{1,3})?|\d+e[-+]?\d{1,3})(?![\w.])")
+_SCIENTIFIC = re.compile(r"(?<![\w.^_])\d+(?:\.\d+)?e[-+]?\d{1,3}(?![\w.])")
 _SAYS_REAL = re.compile(r"R\b|infty|real|[ℝ∞]")
 _PI = re.compile(r"\\?(?<![A-Za-z])pi(?![A-Za-z])|π")
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<="}
@@ -63,10 +60,8 @@ def _with_pi_as_symbol(*groups: Sequence[Any]) -> Typed:
         [_PI.sub(r"\\varpi ", item) if isinstance(item, str) else item for item in group]
         for group in groups
     )
-    found, back = (
-        read(formulas, facts, names),
-        {Symbol(r"\varpi", real=True): Symbol(r"\pi", real=True)},
-    )
+    found = read(formulas, facts, names)
+    back = {Symbol(r"\varpi", real=True): Symbol(r"\pi", real=True)}
     exprs, conditions = ([item.xreplace(back) for item in items] for items in found[:2])
     return Typed(exprs, conditions, found.integers)
 
@@ -85,17 +80,10 @@ def _read_formula(source: str, names: list[str]) -> Expr:
     from derivations.reading import read_formula
 
     source = _UNIT_STEP.sub(lambda step: rf"\mathbb{{1}}[{step[1] or step[2]} \ge 0]", source)
-    source = _INTERVAL.sub(_interval_indicator, source)
-    if any(name.lstrip("\\") in ("sigma", "σ") for name in names):
+    # Before a bracket, sigma would be the sigmoid, unless it is a parameter or also stands alone.
+    if re.search("sigma|σ", " ".join([*names, _SIGMA_CALL.sub("", source)])):
         source = _SIGMA_CALL.sub(r"\g<0> \\cdot ", source)
-    # With no left side, the reader takes cases for a system of equations.
-    return Converter()(read_formula("f = " * source.startswith(r"\begin") + source).term)
-
-
-def _interval_indicator(found: re.Match[str]) -> str:
-    opening, lower, upper, closing, x = found.groups()
-    signs = ["<" if bracket in "()" else r"\le" for bracket in (opening, closing)]
-    return rf"\mathbb{{1}}[{lower} {signs[0]} {x} {signs[1]} {upper}]"
+    return Converter()(read_formula(source).term)
 
 
 def _read_fact(fact: str, names: list[str]) -> list[Basic]:
@@ -103,7 +91,7 @@ def _read_fact(fact: str, names: list[str]) -> list[Basic]:
     from derivations.reading import read_formula
 
     # At a prompt 1e-3 is a number, where in LaTeX it would be e - 3.
-    fact = _DECIMAL.sub(lambda number: latex(sp.Rational(number[0])), fact)
+    fact = _SCIENTIFIC.sub(lambda number: latex(sp.Rational(number[0])), fact)
     # Bare braces, as in x in {0,1}, would be a mere group.
     fact = re.sub(r"((?:\bin|∈)\s*)\{([^{}]*)\}", r"\1\\{\2\\}", fact)
     real = [rf"{name} \in \mathbb{{R}}" for name in "nN" if name in names]  # Not sizes, here.

@@ -75,7 +75,9 @@ class Writer:
 
     def compare(self, line: Expr) -> int:
         """End the chain with the line's sign, if that is proved for every sample."""
-        sign = 0 if line.has(Mean) else self.model.sign(line)
+        # A sign that rests on a prior's constants is a fact about their values, not the model.
+        particular = self.model.prior.free_symbols - {*self.model.parameters}
+        sign = 0 if line.has(Mean, *particular) else self.model.sign(line)
         if sign:
             self.step(sp.S.Zero, "The assumptions fix the sign.", ">" if sign > 0 else "<")
         return sign
