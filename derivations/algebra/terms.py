@@ -24,7 +24,6 @@ by one route and evaluated by another.
 | all, any | | conditions; `all` of none is true |
 | derivative | | body, a symbol (a gradient is laid out like the symbol) |
 | let | | body, a symbol whose indices are placeholders, its value |
-| named | a defined name | its value, then its indices |
 | limit | the side: "+", "-" or "" | body, variable, point |
 | integral | | body, variable, and the two limits if it has them |
 | expectation | | body, then a law for each random symbol |
@@ -213,13 +212,6 @@ def free_symbols(*terms: Term) -> list[Term]:
 
 def contains(term: Term, *ops: str) -> bool:
     return any(node.op in ops for node in term.walk())
-
-
-def unwrap(term: Term) -> Term:
-    """What a defined name stands for."""
-    while term.op == "named":
-        term = term.args[0]
-    return term
 
 
 def has_kinks(term: Term) -> bool:

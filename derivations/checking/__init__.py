@@ -24,7 +24,7 @@ def check(text: str, *, assume: Sequence[str] = (), kind: str | None = None) -> 
     text that has a LaTeX preamble is "tex".
     """
     from derivations.checking.document import Document
-    from derivations.reading.sources import from_text
+    from derivations.reading.markup.sources import from_text
 
     if not isinstance(text, str):
         raise InputError(f"check takes text, not {type(text).__name__}; for files, use check_paths")
@@ -39,7 +39,7 @@ def check_paths(
 ) -> Report:
     """Judge files and folders. A file that another takes in is judged there, and not again."""
     from derivations.checking.document import Document
-    from derivations.reading.sources import files_under, from_file
+    from derivations.reading.markup.sources import files_under, from_file
 
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
     files = {file.resolve(): file for path in listed for file in files_under(Path(path))}

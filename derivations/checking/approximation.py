@@ -13,11 +13,12 @@ from derivations.algebra.evaluation.scalars import Undefined, context
 from derivations.algebra.terms import ZERO, Term
 from derivations.checking.equality import judge_equal
 from derivations.checking.outcomes import Outcome, Status, undecided
-from derivations.reading.declarations import literal
-from derivations.reading.shapes import filled
-from derivations.reading.syntax import Node
+from derivations.reading.context.declarations import literal
+from derivations.reading.grammar.syntax import Node
+from derivations.reading.semantics.shapes import filled
 
 HIGHEST_ORDER = 4
+_T = terms.symbol("t#taylor")
 _SMALL = ("h", r"\epsilon", r"\varepsilon", r"\delta", r"\eta")
 
 
@@ -127,40 +128,39 @@ def _centres(left: Term, right: Term) -> Iterator[tuple[Term, Term]]:
                 yield variable, other
 
 
+def _along_line(term: Term, variable: Term, centre: Term) -> Term:
+    """The term at centre + t (variable - centre), so that the one number t is what is small."""
+    line = terms.add(centre, terms.scale(_T, terms.subtract(variable, centre)))
+
+    def rule(part: Term) -> Term | None:
+        is_own_slope = part.op == "derivative" and part.args[1] == variable
+        return line if part == variable else part if is_own_slope else None
+
+    return term.replace(rule)
+
+
+def _agree_to_order(left: Term, right: Term, order: int, assumptions: Assumptions) -> bool:
+    for _ in range(order + 1):
+        a, b = (Term("let", (side, _T, ZERO), shape=side.shape) for side in (left, right))
+        if not judge_equal(a, b, assumptions).holds:
+            return False
+        left, right = (Term("derivative", (side, _T), shape=side.shape) for side in (left, right))
+    return True
+
+
 def judge_expansion(left: Term, right: Term, assumptions: Assumptions) -> Outcome:
     """A polynomial approximates the other side if it is that side's Taylor polynomial."""
     for variable, centre in _centres(left, right):
-        # Along the line centre + t (variable - centre), so that one number t is what is small.
-        t = terms.symbol("t#taylor")
-        line = terms.add(centre, terms.scale(t, terms.subtract(variable, centre)))
-        if variable.args:
-            continue
-        sides = [
-            side.replace(
-                lambda term: (
-                    line
-                    if term == variable
-                    else term
-                    if term.op == "derivative" and term.args[1] == variable
-                    else None
-                )
-            )
-            for side in (left, right)
-        ]  # noqa: B023
-        degrees = [polynomial_degree(side, frozenset({t.value})) for side in sides]
-        degree = min((d for d in degrees if d), default=0)
-        for _ in range(degree + 1 if 0 < degree <= HIGHEST_ORDER else 0):
-            at_zero = [Term("let", (side, t, ZERO), shape=side.shape) for side in sides]
-            if not judge_equal(at_zero[0], at_zero[1], assumptions).holds:
-                break
-            sides = [Term("derivative", (side, t), shape=side.shape) for side in sides]
-        else:
-            if 0 < degree <= HIGHEST_ORDER:
-                return Outcome(
-                    Status.TESTED,
-                    f"it is the Taylor polynomial of degree {degree} in {variable.value}",
-                )
-    return undecided(
-        "an approximation is judged only between numbers, or as a Taylor polynomial",
-        "approximation",
-    )
+        a, b = (_along_line(side, variable, centre) for side in (left, right))
+        degree = min(
+            filter(None, (polynomial_degree(side, _T.names) for side in (a, b))), default=0
+        )
+        if (
+            not variable.args
+            and 0 < degree <= HIGHEST_ORDER
+            and _agree_to_order(a, b, degree, assumptions)
+        ):
+            reason = f"it is the Taylor polynomial of degree {degree} in {variable.value}"
+            return Outcome(Status.TESTED, reason)
+    reason = "an approximation is judged only between numbers, or as a Taylor polynomial"
+    return undecided(reason, "approximation")

@@ -14,12 +14,12 @@ from derivations.checking.consequence import judge_consequence
 from derivations.checking.equality import differentiated, is_indefinite, judge_equal
 from derivations.checking.inequality import judge_inequality
 from derivations.checking.outcomes import Outcome, undecided
-from derivations.reading import arithmetic, binders, names
-from derivations.reading.meaning import Meaning
-from derivations.reading.shapes import is_unknown
-from derivations.reading.syntax import NONE, Node, is_letter
-from derivations.reading.tokens import Tokens, Unreadable
-from derivations.reading.vocabulary import COMPARISONS
+from derivations.reading.grammar.syntax import NONE, Node, is_letter
+from derivations.reading.markup.tokens import Tokens, Unreadable
+from derivations.reading.markup.vocabulary import COMPARISONS
+from derivations.reading.semantics import arithmetic, binders, names
+from derivations.reading.semantics.meaning import Meaning
+from derivations.reading.semantics.shapes import is_unknown
 
 USUAL_UNKNOWNS = (
     r"\theta",
@@ -191,7 +191,7 @@ class Link:
                     ):
                         return alone
                     return undecided(
-                        f'it holds as a function of {variable.value} only; say "as a function of ..."'
+                        f"it holds as a function of {variable.value} only; say which is meant"
                     )
             return outcome
 

@@ -69,10 +69,13 @@ def judge_implies(
             break
     parts = [part for t in (premise, conclusion) for part in (t.args if t.op == "all" else (t,))]
     inequalities = [t for t in parts if t.op == "relation" and "<" in t.value]
-    if outcome.status is Status.TESTED and parts[0] in inequalities:
-        if witness := search.run(10**3, _near_boundaries(search, inequalities, assumptions)):
-            failure.witness, failure.search = witness, search
-            return failure
+    if (
+        outcome.status is Status.TESTED
+        and parts[0] in inequalities
+        and (witness := search.run(10**3, _near_boundaries(search, inequalities, assumptions)))
+    ):
+        failure.witness, failure.search = witness, search
+        return failure
     return outcome
 
 
@@ -118,7 +121,7 @@ def is_solvable(failed: Search) -> bool:
     ties = Search(
         failed.left, failed.right, failed.assumptions, lambda found: not found.differs, most=27
     )
-    if ties.run(27):
+    if ties.is_rough or ties.run(27):
         return True
     equation = Term("relation", (failed.left, failed.right), "=")
     search = _search(equation, equation, (), failed.assumptions)

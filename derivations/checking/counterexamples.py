@@ -9,9 +9,10 @@ from derivations.algebra.evaluation.comparison import BITS, Comparison, shrink
 from derivations.algebra.evaluation.constraints import exact
 from derivations.algebra.evaluation.evaluator import Value
 from derivations.algebra.evaluation.scalars import Undefined, context
+from derivations.algebra.terms import Family
 from derivations.checking.outcomes import Outcome
 from derivations.checking.report import Counterexample
-from derivations.reading.shapes import UNKNOWN
+from derivations.reading.semantics.shapes import UNKNOWN
 
 SHRINKING_WORK = 100_000
 
@@ -55,15 +56,17 @@ def _table(entries: list[tuple[tuple[int, ...], str]]) -> str | None:
 
 
 def _values(found: Comparison) -> list[tuple[str, str]]:
-    point, families = found.point, {}
+    point = found.point
+    families: dict[Family, dict[tuple[int, ...], None]] = {}
     for name, indices in (*found.used, *found.point.solved):
         families.setdefault((name, len(indices)), {})[indices] = None
     values = []
-    for (name, arity), used in sorted(
+    for (name, arity), known in sorted(
         families.items(), key=lambda item: not point.assumptions.domain(item[0]).is_size
     ):
         if name.startswith(UNKNOWN):
             continue
+        used = list(known)
         if arity == 2 and name in point.assumptions.structure:
             size = max(max(indices) for indices in used)
             used = [(i + 1, j + 1) for i in range(size) for j in range(size)]

@@ -14,16 +14,16 @@ from derivations.checking.roles import chains, cues
 from derivations.checking.roles.thread import Place, Thread
 from derivations.checking.rulings import Ruling, excerpt, given, step, unchecked
 from derivations.checking.sampling import OVER_BUDGET
-from derivations.reading.blocks import Block, Scanner
-from derivations.reading.declarations import Declarations
+from derivations.reading.context.declarations import Declarations
+from derivations.reading.context.prose import Prose
+from derivations.reading.context.scope import Scope
 from derivations.reading.formula import READING_WORK, assume
-from derivations.reading.macros import Macros
-from derivations.reading.prose import Prose
-from derivations.reading.scope import Scope
-from derivations.reading.sentences import Sentence, sentences
-from derivations.reading.sources import Source
-from derivations.reading.statements import Statement
-from derivations.reading.tokens import Token, Unreadable, latex
+from derivations.reading.markup.blocks import Block, Scanner
+from derivations.reading.markup.macros import Macros
+from derivations.reading.markup.sentences import Sentence, sentences
+from derivations.reading.markup.sources import Source
+from derivations.reading.markup.statements import Statement
+from derivations.reading.markup.tokens import Token, Unreadable, latex
 
 SIGN_WORK = 700_000
 """The work allowed to one sign, over all the roles that it might have."""
@@ -219,6 +219,8 @@ class Document:
             return unchecked(str(error), "unreadable", fault=error.tokens)
         except (OverBudget, RecursionError):
             return unchecked(OVER_BUDGET, "over-budget")
+        except Exception as error:  # one step's fault in the checker must not cost the report
+            return unchecked(f"the checker failed on it: {error!r}", "internal-error")
 
 
 def _steps(statement: Statement, number: int, shown: Excerpt | None, ruling: Ruling) -> list[Step]:

@@ -7,7 +7,7 @@ from derivations.algebra.proving.proofs import prove_equal
 from derivations.algebra.terms import INFINITY, ZERO, Term, add, has_kinks, scale
 from derivations.checking.outcomes import Outcome, Status, undecided
 from derivations.checking.sampling import Search
-from derivations.reading.tokens import Unreadable
+from derivations.reading.markup.tokens import Unreadable
 
 CROSS_CHECKS, TESTS, TESTS_WITH_KINKS = 3, 27, 90
 PROOF = "shown for all sizes and values"

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from itertools import islice
+from itertools import islice, pairwise
 
 from derivations.algebra.assumptions import POSITIVE, Assumptions, one_of
 from derivations.algebra.budget import OverBudget, allowance
@@ -17,10 +17,9 @@ from derivations.algebra.terms import Family
 from derivations.checking.claims import Implication, Link
 from derivations.checking.judge import Trial
 from derivations.checking.outcomes import Outcome
-from derivations.reading.cleanup import cleaned
-from derivations.reading.syntax import top_level
-from derivations.reading.tokens import Token, Tokens, latex
-from derivations.reading.vocabulary import OPERATORS
+from derivations.reading.grammar.syntax import term_end
+from derivations.reading.markup.cleanup import cleaned
+from derivations.reading.markup.tokens import Token, Tokens, latex
 
 HINT_WORK = 150_000
 MOST_GUESSES = 120
@@ -38,17 +37,10 @@ Guess = tuple[str, Tokens]
 
 
 def _terms(tokens: Tokens) -> list[Tokens]:
-    cuts, bars = [0], 0
-    for position, token in top_level(tokens):
-        bars ^= {"|": 1, r"\|": 2}.get(token.text, 0)
-        if (
-            position
-            and token.text in ("+", "-")
-            and not bars
-            and tokens[position - 1].text not in (*OPERATORS, "^", "_")
-        ):
-            cuts.append(position)
-    return [tokens[a:b] for a, b in zip(cuts, [*cuts[1:], len(tokens)], strict=True)]
+    cuts = [0]
+    while cuts[-1] < len(tokens):
+        cuts.append(max(term_end(tokens, cuts[-1]), cuts[-1] + 1))
+    return [tokens[a:b] for a, b in pairwise(cuts)]
 
 
 def _signed(term: Tokens) -> tuple[Tokens, Tokens]:
@@ -153,7 +145,8 @@ def _guesses(right: Tokens, outcome: Outcome) -> Iterator[Guess]:
     for k, token in enumerate(right):
         if token.text in ("+", "-") and k:
             yield (
-                f"the {token.text} before {latex(right[k + 1 : k + 4])}… should be {_OPPOSITE[token.text]}",
+                f"the {token.text} before {latex(right[k + 1 : k + 4])}…"
+                f" should be {_OPPOSITE[token.text]}",
                 (*right[:k], token._replace(text=_OPPOSITE[token.text]), *right[k + 1 :]),
             )
     for name in outcome.found.symbols.values() if outcome.witness else ():
@@ -179,7 +172,7 @@ def _restrict(families: list[Family], known: Assumptions) -> Assumptions:
 
 
 def missing_assumption(outcome: Outcome, kinds: tuple[str, ...]) -> str | None:
-    """An assumption of one of these kinds ("symmetric", "positive", "label") under which it holds."""
+    """An assumption that would make it hold: "symmetric", "positive" or "label" in kind."""
     if not outcome.search:
         return None
     known, options = outcome.search.assumptions, []

@@ -13,11 +13,11 @@ from derivations.algebra.evaluation.points import Point
 from derivations.checking.claims import Claim, Implication, Link, Problem
 from derivations.checking.outcomes import Outcome, Status, undecided
 from derivations.checking.sampling import OVER_BUDGET, TOO_LARGE, Search
-from derivations.reading import facts
-from derivations.reading.meaning import Meaning, Question
-from derivations.reading.scope import FRESH_FOR, Definition, Reach, Scope
-from derivations.reading.shapes import ShapeError, is_unknown
-from derivations.reading.tokens import Unreadable, latex
+from derivations.reading.context import facts
+from derivations.reading.context.scope import FRESH_FOR, Definition, Reach, Scope
+from derivations.reading.markup.tokens import Unreadable, latex
+from derivations.reading.semantics.meaning import Meaning, Question
+from derivations.reading.semantics.shapes import ShapeError, is_unknown
 
 READING_WORK = 400_000
 """The work allowed to one reading of one step, in elementary operations."""
@@ -171,7 +171,7 @@ def every_reading(trial: Trial) -> Outcome:
             if other.holds and weak:
                 best.doubts.insert(
                     0,
-                    f"it holds only on a loose reading of {weak.topic}; add brackets to say what is meant",
+                    f"it holds only on a loose reading of {weak.topic}; add brackets",
                 )
             elif (
                 best.status is Status.UNREADABLE

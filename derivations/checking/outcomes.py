@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from derivations.algebra.evaluation.comparison import Comparison
 from derivations.checking.sampling import Search
-from derivations.reading.meaning import Findings, Meaning
-from derivations.reading.tokens import Tokens
+from derivations.reading.markup.tokens import Tokens
+from derivations.reading.semantics.meaning import Findings, Meaning
 
 if TYPE_CHECKING:
     from derivations.checking.judge import Trial

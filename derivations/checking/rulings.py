@@ -10,10 +10,10 @@ from derivations.checking.counterexamples import counterexample
 from derivations.checking.hints import hint, missing_assumption
 from derivations.checking.outcomes import Outcome, Status
 from derivations.checking.report import Excerpt, Step, Verdict
-from derivations.reading.scope import Scope
-from derivations.reading.sources import Source
-from derivations.reading.syntax import head
-from derivations.reading.tokens import Token, Tokens, latex
+from derivations.reading.context.scope import Scope
+from derivations.reading.grammar.syntax import head
+from derivations.reading.markup.sources import Source
+from derivations.reading.markup.tokens import Token, Tokens, latex
 
 _SPELLED = {"!=": r"\overset{!}{=}"}
 
@@ -47,7 +47,7 @@ def _doubt(outcome: Outcome, scope: Scope) -> str | None:
         return outcome.doubts[0]
     if outcome.new_symbols:
         listed = ", ".join(dict.fromkeys(outcome.new_symbols))
-        return f"it brings in {listed}, which the text does not relate to the other side; define it in a formula"
+        return f"it brings in {listed}, which no formula relates to the other side"
     if "einstein" in scope.topics and outcome.found.indices:
         return "sums over repeated indices are not read; write them out"
     claim = outcome.trial.claim
@@ -123,6 +123,19 @@ def step(source: Source, sign: Token, left: Excerpt | None, right: Tokens, rulin
         else ()
     )
     return Step(
-        source.name, line, column, _SPELLED.get(sign.text, sign.text), ruling.verdict, reason, left, shown,
-        source.cell, ruling.code, fault, example, advice, correction, notes,
-    )  # fmt: skip
+        source.name,
+        line,
+        column,
+        _SPELLED.get(sign.text, sign.text),
+        ruling.verdict,
+        reason,
+        left,
+        shown,
+        source.cell,
+        ruling.code,
+        fault,
+        example,
+        advice,
+        correction,
+        notes,
+    )

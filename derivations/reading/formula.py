@@ -10,19 +10,19 @@ from derivations.algebra import terms
 from derivations.algebra.budget import OverBudget, allowance
 from derivations.algebra.terms import Term, relation
 from derivations.errors import InputError
-from derivations.reading import facts as gathered
-from derivations.reading.cleanup import clean
-from derivations.reading.declarations import Declarations, shape_as, written
-from derivations.reading.macros import Macros
-from derivations.reading.meaning import Meaning
-from derivations.reading.prose import Prose
-from derivations.reading.ranks import is_capital
-from derivations.reading.scope import MATRIX, VECTOR, Premise, Scope
-from derivations.reading.sources import Source
-from derivations.reading.statements import Statement, statements
-from derivations.reading.syntax import Node
-from derivations.reading.tokens import GREEK, Tokens, Unreadable, tokenize
-from derivations.reading.vocabulary import COMPARISONS
+from derivations.reading.context import facts as gathered
+from derivations.reading.context.declarations import Declarations, shape_as, written
+from derivations.reading.context.prose import Prose
+from derivations.reading.context.scope import MATRIX, VECTOR, Premise, Scope
+from derivations.reading.grammar.syntax import Node
+from derivations.reading.markup.cleanup import clean
+from derivations.reading.markup.macros import Macros
+from derivations.reading.markup.sources import Source
+from derivations.reading.markup.statements import Statement, statements
+from derivations.reading.markup.tokens import GREEK, Tokens, Unreadable, tokenize
+from derivations.reading.markup.vocabulary import COMPARISONS
+from derivations.reading.semantics.meaning import Meaning
+from derivations.reading.semantics.ranks import is_capital
 
 READING_WORK = 200_000
 _SPELLED = re.compile(
@@ -110,7 +110,7 @@ def _name(text: str) -> Node:
 
 
 def read_formula(latex: str, facts: Sequence[str] = (), *, arrays: Sequence[str] = ()) -> Formula:
-    """The meaning of one formula. `arrays` names what to read as an array where that is possible."""
+    """The meaning of one formula. `arrays` names what to read as an array if that fits."""
     scope = Scope()
     for fact in [facts] if isinstance(facts, str) else facts:
         assume(scope, fact)

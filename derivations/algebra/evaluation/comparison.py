@@ -12,12 +12,13 @@ from derivations.algebra.evaluation.constraints import satisfy
 from derivations.algebra.evaluation.evaluator import Key, Value
 from derivations.algebra.evaluation.points import STYLES, Point
 from derivations.algebra.evaluation.scalars import Number, TooLarge, Undefined, context
-from derivations.algebra.terms import Term, contains, free_symbols
+from derivations.algebra.terms import Term, axes, contains, free_symbols
 
 BITS = 200
 MOST_BITS = 12_000
 """A difference is believed only at a precision that outlasts any cancellation, up to this."""
 MOST_SHRINKS = 60
+_ROUND = tuple(map(Fraction, ("1", "0", "2", "-1", "1/2", "3")))
 _APPROXIMATE = ("integral", "optimum")
 
 
@@ -40,16 +41,21 @@ def points(assumptions: Assumptions, terms: tuple[Term, ...], count: int) -> Ite
     numbers = {abs(n.value) for term in terms for n in term.walk() if n.op == "number"}
     landmarks = tuple(sorted(n for n in numbers if 0 < n < 10**30))
     is_rough = any(contains(term, *_APPROXIMATE) for term in terms)
+    inverted = [n for term in terms for n in term.walk() if n.op == "inverse"]
+    matrices = [s.shape for s in free_symbols(*inverted) if len(set(axes(s.shape))) == 2]
+    tall = frozenset().union(*(rows.names for rows, _ in matrices))
     for turn in range(count):
         style = STYLES[turn % len(STYLES)]
         # Quadrature can miss a narrow peak far from the origin altogether.
         if is_rough and style in ("large", "small", "landmark"):
             style = "positive"
-        yield Point(assumptions, style, random.Random(turn), landmarks)
-
-
-def is_closed(*terms: Term) -> bool:
-    return not free_symbols(*terms)
+        yield Point(
+            assumptions,
+            style,
+            random.Random(turn),
+            landmarks,
+            tall=tall if turn % 2 else frozenset(),
+        )
 
 
 def _measure(
@@ -116,10 +122,10 @@ def shrink(found: Comparison, fails: Callable[[Point], Comparison | None]) -> Co
         if key not in found.used or key in found.point.solved or found.point.is_definite(key):
             continue
         value = found.point.values[key]
-        for simpler in dict.fromkeys((*map(Fraction, (1, 0, 2, -1, "1/2", 3)), round(value))):
+        for simpler in dict.fromkeys((*_ROUND, Fraction(round(value)))):
             if simpler == value or attempts > MOST_SHRINKS + 4 * len(found.used):
                 break
-            point = found.point.changed({key: Fraction(simpler)})
+            point = found.point.changed({key: simpler})
             try:
                 if all(point.domain(k).admits(point.values[k]) for k in (key, *found.used)):
                     attempts += 1

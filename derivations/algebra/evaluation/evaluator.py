@@ -347,7 +347,6 @@ _RULES: dict[str, Callable[[Evaluator, Term], Value]] = {
     "all": lambda at, term: all(map(at, term.args)),
     "any": lambda at, term: any(map(at, term.args)),
     "let": Evaluator._let,
-    "named": lambda at, term: at(term.args[0]),
     "derivative": lambda at, term: analysis.derivative(at, term),
     "limit": lambda at, term: analysis.limit(at, term),
     "integral": lambda at, term: analysis.integral(at, term),

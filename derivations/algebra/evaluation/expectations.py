@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from derivations.algebra.evaluation.evaluator import Evaluator, Key, Value
 
 HIGHEST_DEGREE = 8
-_LINEAR = ("add", "sum", "named", "transpose", "trace", "entry", "matrix", "diag", "tabulate")
+_LINEAR = ("add", "sum", "transpose", "trace", "entry", "matrix", "diag", "tabulate")
 
 
 def polynomial_degree(term: Term, names: frozenset[str]) -> int | None:

@@ -28,7 +28,7 @@ def is_integer(term: Term, assumptions: Assumptions) -> bool:
         return all(is_integer(arg, assumptions) for arg in term.args)
     if term.op == "cases":
         return all(is_integer(arg, assumptions) for arg in term.args[1::2])
-    return term.op in ("sum", "named") and is_integer(term.args[0], assumptions)
+    return term.op == "sum" and is_integer(term.args[0], assumptions)
 
 
 @dataclass
@@ -40,6 +40,8 @@ class Point:
     values: dict[Key, Fraction] = field(default_factory=dict)
     is_cramped: bool = False
     """Whether to keep sizes at their smallest, because evaluation is costly."""
+    tall: frozenset[str] = frozenset()
+    """Sizes to make the largest, so that X^T X can be inverted."""
     solved: tuple[Key, ...] = ()
     """The entries that were set by solving the assumed equations."""
     touched: dict[Key, None] = field(default_factory=dict)
@@ -78,7 +80,7 @@ class Point:
         if self.is_definite(key):
             return self._gram_entry(key)
         if domain.is_size:
-            return self._size(domain)
+            return self._size(key[0], domain)
         for attempt in range(30):
             if domain.values:
                 value = self.chance.choice(domain.values)
@@ -102,7 +104,7 @@ class Point:
         shrink = Fraction(1, 20) if self.style in ("small", "unit") else 1
         return Fraction(gram + (row == column)) * shrink
 
-    def _size(self, domain: Domain) -> Fraction:
+    def _size(self, name: str, domain: Domain) -> Fraction:
         """Sizes differ from each other where they can: N = d hides slips."""
         low = math.ceil(domain.low or 1)
         count = _LARGEST_SIZE + 3 * (self.style == "large")
@@ -115,6 +117,12 @@ class Point:
             if self.assumptions.domain((name, len(indices))).is_size
         }
         fresh = [n for n in options if n > 1 and n not in taken]
+        if self.tall:
+            return (
+                options[:4][-1]
+                if name in self.tall
+                else options[:2][-1 if self.style != "ties" else 0]
+            )
         if self.is_cramped:
             return options[:2][-1]
         if self.style in ("ties", "small") or not fresh:
@@ -127,7 +135,7 @@ class Point:
             return Fraction(chance.randint(-1, 1))
         if self.style == "landmark" and self.landmarks and chance.random() < 0.7:
             mark = chance.choice(self.landmarks) * chance.choice((1, 1, 1, 2, 10))
-            value = sign * mark + chance.choice((-1, 0, 1)) * min(1, mark / 8)
+            value = sign * mark + chance.choice((-1, 0, 1)) * min(Fraction(1), mark / 8)
             return Fraction(round(value)) if whole else value
         if whole or self.style == "round":
             reach = 25 if self.style == "large" else 6 if whole else 3

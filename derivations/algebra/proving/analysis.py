@@ -13,7 +13,8 @@ from derivations.algebra import assumptions as domains
 from derivations.algebra.budget import OverBudget, limited_calls
 from derivations.algebra.proving import elementary, sums
 from derivations.algebra.proving.calculus import derivative
-from derivations.algebra.proving.lowering import FUNCTIONS, Lowering
+from derivations.algebra.proving.functions import applied
+from derivations.algebra.proving.lowering import Lowering
 from derivations.algebra.proving.polynomials import (
     ONE,
     ZERO,
@@ -28,7 +29,7 @@ from derivations.algebra.proving.polynomials import (
     workspace,
 )
 from derivations.algebra.proving.signs import POSITIVE, is_whole, signs_by_factoring, signs_of
-from derivations.algebra.terms import Term
+from derivations.algebra.terms import FUNCTIONS, Term
 
 SYMPY_CALLS = 1_200_000
 
@@ -90,7 +91,7 @@ def _imported(expr: sympy.Expr, atoms: dict[sympy.Symbol, Atom]) -> Poly:
     if expr in (sympy.pi, sympy.E):
         return elementary.pi() if expr == sympy.pi else elementary.exp(ONE)
     name = type(expr).__name__.lower()
-    if name not in ("add", "mul", "pow", "gamma", "erf", "atan", *FUNCTIONS):
+    if name not in ("add", "mul", "pow", *FUNCTIONS):
         raise Unprovable
     args = [_imported(arg, atoms) for arg in expr.args]
     if name in ("add", "mul"):
@@ -99,7 +100,7 @@ def _imported(expr: sympy.Expr, atoms: dict[sympy.Symbol, Atom]) -> Poly:
         raise Unprovable  # complex
     if name == "pow":
         return elementary.raised(*args)
-    return FUNCTIONS[name](*args) if name in FUNCTIONS else elementary.function(name, *args)
+    return applied(name, *args)
 
 
 def _body(lower: Lowering, term: Term, variable: Atom, i: Poly, j: Poly) -> Poly:

@@ -75,7 +75,7 @@ def power(base: Poly, exponent: Rational) -> Poly:
         return number * product(_part_to(part, e * exponent) for part, e in factored.factors)
     if factored.coefficient < 0 and not factored.factors:
         raise Unprovable
-    primes = _primes(abs(factored.coefficient)).items()
+    primes = _primes(abs(Fraction(factored.coefficient))).items()
     return product(_part_to(constant(prime), n * exponent) for prime, n in primes) * product(
         _size_to(part, e * exponent) for part, e in factored.factors
     )
@@ -131,7 +131,7 @@ def exp(poly: Poly) -> Poly:
 def log(poly: Poly) -> Poly:
     """log |poly|, which is log poly wherever that is real, and always splits over factors."""
     factored = factor(poly)
-    primes = _primes(abs(factored.coefficient)).items()
+    primes = _primes(abs(Fraction(factored.coefficient))).items()
     parts = [single(atom("log", constant(prime))).scaled(n) for prime, n in primes]
     for part, exponent in factored.factors:
         lone = part.only_atom
@@ -172,7 +172,7 @@ def absolute(poly: Poly) -> Poly:
     except ZeroDivisionError:
         return ZERO
     sizes = product(_size_to(part, exponent) for part, exponent in factored.factors)
-    return sizes.scaled(abs(factored.coefficient))
+    return sizes.scaled(abs(Fraction(factored.coefficient)))
 
 
 def is_positive(poly: Poly) -> Poly:
@@ -197,7 +197,7 @@ def cos_and_sin(angle: Poly) -> tuple[Poly, Poly]:
             step, count = (ZERO, ONE), int(2 * times) % 4
         else:
             count = abs(times.numerator) if abs(times.numerator) <= LARGEST_MULTIPLE else 1
-            unit = unit.scaled(Fraction(abs(times)) / count)
+            unit = unit.scaled(abs(Fraction(times)) / count)
             step = (
                 single(atom("cos", unit)),
                 single(atom("sin", unit)).scaled(1 if times > 0 else -1),

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import reduce
 
 from derivations.algebra import terms
 from derivations.algebra.budget import spend
 from derivations.algebra.laws import LAWS
 from derivations.algebra.proving import calculus, elementary, sums
 from derivations.algebra.proving.elementary import HALF, absolute, exp, power, reciprocal
+from derivations.algebra.proving.functions import applied
 from derivations.algebra.proving.polynomials import (
     ONE,
     ZERO,
@@ -26,38 +26,16 @@ from derivations.algebra.proving.polynomials import (
     workspace,
 )
 from derivations.algebra.proving.signs import POSITIVE, learn_defined, signs_of
-from derivations.algebra.terms import Term, family, unwrap
+from derivations.algebra.terms import Term, family
 
 LARGEST_EXPLICIT_MATRIX = 5
-
-FUNCTIONS: dict[str, Callable[..., Poly]] = {
-    "exp": exp,
-    "log": elementary.log,
-    "abs": absolute,
-    "sign": elementary.sign,
-    "max": lambda *xs: reduce(lambda a, b: (a + b + absolute(a - b)).scaled(HALF), xs),
-    "min": lambda *xs: reduce(lambda a, b: (a + b - absolute(a - b)).scaled(HALF), xs),
-    "cos": lambda x: elementary.cos_and_sin(x)[0],
-    "sin": lambda x: elementary.cos_and_sin(x)[1],
-    "tan": lambda x: FUNCTIONS["sin"](x) * reciprocal(FUNCTIONS["cos"](x)),
-    "cosh": lambda x: (exp(x) + exp(-x)).scaled(HALF),
-    "sinh": lambda x: (exp(x) - exp(-x)).scaled(HALF),
-    "tanh": lambda x: (exp(x + x) - ONE) * reciprocal(exp(x + x) + ONE),
-    "asinh": lambda x: elementary.log(x + power(x * x + ONE, HALF)),
-    "atanh": lambda x: (elementary.log(ONE + x) - elementary.log(ONE - x)).scaled(HALF),
-    "factorial": lambda x: elementary.function("gamma", x + ONE),
-    "binomial": lambda n, k: (
-        FUNCTIONS["factorial"](n)
-        * reciprocal(FUNCTIONS["factorial"](k) * FUNCTIONS["factorial"](n - k))
-    ),
-}
 
 
 @dataclass(frozen=True)
 class Lowering:
     bound: dict[str, Poly] = field(default_factory=dict)
     learns: bool = True
-    """Whether this term must have a value, so that its logarithms and roots show what is positive."""
+    """Whether the term must have a value, so that its logs and roots show what is positive."""
 
     def __call__(self, term: Term, i: Poly = ONE, j: Poly = ONE) -> Poly:
         spend()
@@ -120,7 +98,7 @@ class Lowering:
         return self.over(first.shape[1], lambda k: self(first, i, k) * self._chain(rest, k, j))
 
     def _power(self, term: Term, i: Poly, j: Poly) -> Poly:
-        base, exponent = unwrap(term.args[0]), self(term.args[1])
+        base, exponent = term.args[0], self(term.args[1])
         times = exponent.rational
         if not base.is_scalar:
             if times is None or times.denominator != 1 or not 0 < times <= 8:
@@ -145,9 +123,7 @@ class Lowering:
         args = [self(arg, i, j) for arg in term.args]
         if term.value == "log" and self.learns:
             learn_defined(args[0], strictly=True)
-        if term.value in FUNCTIONS:
-            return FUNCTIONS[term.value](*args)
-        return elementary.function(term.value, *args)
+        return applied(term.value, *args)
 
     def _apply(self, term: Term, i: Poly, j: Poly) -> Poly:
         args = []
@@ -263,9 +239,6 @@ class Lowering:
 
     def _any(self, term: Term, i: Poly, j: Poly) -> Poly:
         return ONE - product(ONE - self(arg) for arg in term.args)
-
-    def _named(self, term: Term, i: Poly, j: Poly) -> Poly:
-        return self(term.args[0], i, j)
 
     def _derivative(self, term: Term, i: Poly, j: Poly) -> Poly:
         body, variable = term.args

@@ -27,7 +27,7 @@ from derivations.algebra.proving.polynomials import (
 from derivations.algebra.proving.signs import Signs, signs_by_factoring, signs_of
 from derivations.algebra.proving.words import Words
 from derivations.algebra.proving.zero import is_zero, numerator, solved, with_structure
-from derivations.algebra.terms import Family, Term, contains, subtract, unwrap
+from derivations.algebra.terms import Family, Term, contains, subtract
 
 PROOF_WORK = 60_000
 MOST_RATIOS = 8
@@ -54,7 +54,8 @@ def _attempt(
 
 
 def _assume(assumptions: Assumptions) -> list[Poly]:
-    space, equations = workspace(), []
+    space = workspace()
+    equations: list[Poly] = []
     for family, domain in assumptions.domains.items():
         if domain.span:
             space.spans[family] = tuple(map(lower, domain.span))
@@ -109,7 +110,6 @@ def prove_equal(equations: list[Poly], left: Term, right: Term) -> bool:
 
 def _signs_by_form(term: Term) -> Signs:
     """Signs that multiplying out would hide, such as that of a sum of squares."""
-    term = unwrap(term)
     found = signs.ANY
     if term.op in ("add", "mul") and all(arg.is_scalar for arg in term.args):
         found = _signs_by_form(term.args[0])
@@ -204,10 +204,10 @@ def prove_same_ranking(equations: list[Poly], first: Term, second: Term, *variab
 def _undivided(equation: Term) -> Term:
     """Left minus right, with w = A^{-1} b taken as A w = b."""
     left, right = equation.args
-    product = unwrap(right)
+    product = right
     if product.op == "mul":
         position = next((k for k, arg in enumerate(product.args) if not arg.is_scalar), None)
-        if position is not None and (inverse := unwrap(product.args[position])).op == "inverse":
+        if position is not None and (inverse := product.args[position]).op == "inverse":
             rest = product.args[:position] + product.args[position + 1 :]
             if not all(arg.is_scalar for arg in rest):
                 moved = Term("mul", (inverse.args[0], left), shape=left.shape)
@@ -216,7 +216,7 @@ def _undivided(equation: Term) -> Term:
 
 
 def _solution(equation: Poly, unknowns: tuple[Family, ...]) -> Iterator[dict]:
-    """As `solved`, but dividing by any coefficient: the solution claims nothing where it is zero."""
+    """As `solved`, but for any coefficient: a solution claims nothing where that is zero."""
     equation = numerator(equation)
     for a in equation.atoms():
         if a.free & set(unknowns) and a.kind in ("entry", "exp", "log"):
@@ -257,9 +257,10 @@ def _follows(
     for ratio in _ratios(top, bottom):
         divisors = (a for a, exponent in next(iter(ratio.terms)) if exponent < 0)
         defined = {a for poly in (given, wanted) for m in poly.terms for a, e in m if e < 0}
-        if all(a in defined or 0 not in signs_of(single(a)) for a in divisors):
-            if is_zero(top - ratio * bottom, equations):
-                return True
+        if all(a in defined or 0 not in signs_of(single(a)) for a in divisors) and is_zero(
+            top - ratio * bottom, equations
+        ):
+            return True
     for values in (*_solution(given, unknowns), *solved(given)):
         with suppress(ZeroDivisionError):
             if is_zero(sums.substitute(wanted, values), equations):

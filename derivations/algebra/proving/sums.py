@@ -188,10 +188,14 @@ def _close(factors: Monomial, indices: list[Atom]) -> Poly:
         if a.kind == "delta" and (found := _picked(a, indices)):
             others = [index for index in indices if index is not found[0]]
             return summation(substitute(rest, {found[0]: found[1]}), *others)
-        if a.kind == "sum" and type(exponent) is int and exponent > 0:
-            if all(index.atoms()[0].free.isdisjoint(indices) for index in a.args[1:]):
-                body, inner = opened(a)
-                return summation(rest * single(a, exponent - 1) * body, *indices, *inner)
+        if (
+            a.kind == "sum"
+            and type(exponent) is int
+            and exponent > 0
+            and all(index.atoms()[0].free.isdisjoint(indices) for index in a.args[1:])
+        ):
+            body, inner = opened(a)
+            return summation(rest * single(a, exponent - 1) * body, *indices, *inner)
     groups: list[tuple[list[Atom], Monomial]] = [([index], ()) for index in indices]
     outside: Monomial = ()
     for item in factors:

@@ -18,7 +18,6 @@ from derivations.algebra.terms import (
     power,
     scale,
     transpose,
-    unwrap,
 )
 
 Word = tuple[Term, ...]
@@ -69,7 +68,6 @@ class Words:
 
     def _letters(self, term: Term) -> Summand:
         """A product with its sums left unexpanded, so that they can meet their inverses."""
-        term = unwrap(term)
         if term.is_scalar:
             return (self.simplify(term),), ()
         if term.op == "identity":

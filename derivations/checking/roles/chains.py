@@ -10,12 +10,12 @@ from derivations.checking.roles import cues, lone, naming, solving
 from derivations.checking.roles.subjects import Subject, meaning_of, subject_of
 from derivations.checking.roles.thread import ZERO, Place, Thread
 from derivations.checking.rulings import Ruling, excerpt, given, unchecked
-from derivations.reading.calls import PROBABILITIES
-from derivations.reading.declarations import literal
-from derivations.reading.statements import Statement
-from derivations.reading.syntax import Node
-from derivations.reading.tokens import Unreadable
-from derivations.reading.vocabulary import COMPARISONS
+from derivations.reading.context.declarations import literal
+from derivations.reading.grammar.syntax import Node
+from derivations.reading.markup.statements import Statement
+from derivations.reading.markup.tokens import Unreadable
+from derivations.reading.markup.vocabulary import COMPARISONS
+from derivations.reading.semantics.calls import PROBABILITIES
 
 _MARKED = (":=", "=:", "!=", r"\equiv")
 
@@ -160,11 +160,16 @@ def later(thread: Thread, at: Place) -> Ruling:
     if chain.is_assumed and link.sign in COMPARISONS and link.sign != "=":
         return thread.impose(at, "an assumption", is_sure=False)
     own = subject_of(left)
-    if link.sign == "=" and own and own.parameters and own.is_general and not own.undo:
-        if not own.existing(thread.scope) and all(
-            token.text != own.name.text for token in link.right
-        ):
-            return naming.define(thread, at, own, link.right)
+    if (
+        link.sign == "="
+        and own
+        and own.parameters
+        and own.is_general
+        and not own.undo
+        and not own.existing(thread.scope)
+        and all(token.text != own.name.text for token in link.right)
+    ):
+        return naming.define(thread, at, own, link.right)
     return (
         _final_condition(thread, at, right, outcome)
         or _names_the_left(thread, at, right, outcome)

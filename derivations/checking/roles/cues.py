@@ -2,7 +2,7 @@
 
 import re
 
-from derivations.reading.statements import Statement
+from derivations.reading.markup.statements import Statement
 
 _DEFINES = re.compile(
     r"\b(?:let|defin\w+|redefin\w+|take|put|write|denote\w*|call|consider|suppose|say|choose|pick|use|with|where"
@@ -14,7 +14,8 @@ _RENAMES = re.compile(
     r"\b(?:let|(?:re)?defin\w+|take|instead|otherwise|else|sei)\b|令|定义|否则", re.I
 )
 _IMPOSES = re.compile(
-    r"\b(?:assum\w+|suppos\w+|if|when(?:ever)?|requir\w+|impos\w+|demand\w*|set(?:ting)?|subject to|such that|s\.t"
+    r"\b(?:assum\w+|suppos\w+|if|when(?:ever)?|requir\w+|impos\w+|demand\w*"
+    r"|set(?:ting)?|subject to|such that|s\.t"
     r"|need|want|solv\w+|satisf\w+|constraints?|conditions?|equations?|hyperplane|plane|boundary|circle|line|curve"
     r"|where|let|given|provided|unless|until|for|with|equat\w+|lies?|ask|must|stationary|at|sei|wenn|falls|si|lorsque|cuando)\b"
     r"|令|假设|如果|满足|使得|当|若|约束|方程|设",
@@ -22,7 +23,8 @@ _IMPOSES = re.compile(
 )
 _WEAK = frozenset(["for", "with", "line", "equation", "curve", "given", "need", "want", "at"])
 _ZEROES = re.compile(
-    r"\b(?:set\w*|equat\w+|put\w*|equal|be)\b.{0,70}\b(?:zero|0|null)\b|vanish|stationary|critical point"
+    r"\b(?:set\w*|equat\w+|put\w*|equal|be)\b.{0,70}\b(?:zero|0|null)\b"
+    r"|vanish|stationary|critical point"
     r"|first[- ]order cond|at the (?:peak|optim|minim|maxim)|null setzen|为\s*[零0]|等于\s*[零0]",
     re.I | re.S,
 )
@@ -32,7 +34,8 @@ _CONCLUDES = re.compile(
     re.I,
 )
 _QUALIFIES = re.compile(
-    r"\W*(?:if|for(?! all| every| any)|when(?:ever)?|otherwise|else|on|falls|für|sonst)\b|\W*[时当]",
+    r"\W*(?:if|for(?! all| every| any)|when(?:ever)?|otherwise|else|on|falls|für|sonst)\b"
+    r"|\W*[时当]",
     re.I,
 )
 _EXPLAINS = re.compile(
@@ -40,7 +43,8 @@ _EXPLAINS = re.compile(
     re.I,
 )
 _CONFINES = re.compile(
-    r"\b(?:if|when\w*|without|with no|only|case|under|once|at|for|after|unless|until|wenn|falls|ohne|bei|für"
+    r"\b(?:if|when\w*|without|with no|only|case|under|once|at|for|after|unless|until"
+    r"|wenn|falls|ohne|bei|für"
     r"|si|sans|pour|lorsque|quand|para|cuando|sin|se|senza|als)\b|如果|当|若|时",
     re.I,
 )

@@ -11,10 +11,10 @@ from derivations.checking.report import Verdict
 from derivations.checking.roles import cues
 from derivations.checking.roles.thread import Place, Thread
 from derivations.checking.rulings import Ruling, unchecked
-from derivations.reading.declarations import literal
-from derivations.reading.syntax import Node
-from derivations.reading.tokens import Unreadable, is_numeric
-from derivations.reading.vocabulary import COMPARISONS
+from derivations.reading.context.declarations import literal
+from derivations.reading.grammar.syntax import Node
+from derivations.reading.markup.tokens import Unreadable, is_numeric
+from derivations.reading.markup.vocabulary import COMPARISONS
 
 IN_DOUBT = "it may be a condition or a claim; as a claim it does not hold in general"
 _MOMENTS = ("E", "Var", "Cov")
@@ -148,6 +148,8 @@ def rule_on(thread: Thread, at: Place, outcome: Outcome) -> Ruling:
         return thread.rule(outcome) if link.sign in COMPARISONS else as_claim(thread, at, outcome)
     if ruling := carried(thread, at):
         return ruling
+    if is_bound and "name" in (left.kind, right.kind) and not thread.chain.is_assumed:
+        outcome.doubts.append(IN_DOUBT)
     if (
         outcome.is_closed
         and not outcome.new_symbols

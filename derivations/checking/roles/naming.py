@@ -1,4 +1,4 @@
-"""An equation with a name on its left: a definition, a new meaning, or a claim about the old one."""
+"""An equation with a name on its left: a definition, a new meaning, or a claim about it."""
 
 from __future__ import annotations
 
@@ -9,11 +9,11 @@ from derivations.checking.roles import cues, lone
 from derivations.checking.roles.subjects import Subject, meaning_of
 from derivations.checking.roles.thread import Place, Thread
 from derivations.checking.rulings import Ruling, given, unchecked
-from derivations.reading.calls import PROBABILITIES, is_parameter
-from derivations.reading.declarations import list_entries, literal, written
-from derivations.reading.scope import FRESH_FOR, Definition, Fact
-from derivations.reading.syntax import Node, head, index_of, is_letter
-from derivations.reading.tokens import Tokens, is_numeric, latex
+from derivations.reading.context.declarations import list_entries, literal, written
+from derivations.reading.context.scope import FRESH_FOR, Definition, Fact
+from derivations.reading.grammar.syntax import Node, head, index_of, is_letter
+from derivations.reading.markup.tokens import Tokens, is_numeric, latex
+from derivations.reading.semantics.calls import PROBABILITIES, is_parameter
 
 _NOISE = (r"\epsilon", r"\varepsilon", "e", "u")
 _USUALLY_SQUARED = (r"\sigma", r"\hat{\sigma}", "s", "S", r"\tau", "R", r"\chi")

@@ -10,10 +10,10 @@ from derivations.checking.roles import cues
 from derivations.checking.roles.subjects import Subject, meaning_of
 from derivations.checking.roles.thread import ZERO, Equation, Place, Thread
 from derivations.checking.rulings import Ruling
-from derivations.reading.cleanup import cleaned
-from derivations.reading.meaning import Meaning
-from derivations.reading.names import estimated
-from derivations.reading.tokens import is_numeric, latex
+from derivations.reading.markup.cleanup import cleaned
+from derivations.reading.markup.tokens import is_numeric, latex
+from derivations.reading.semantics.meaning import Meaning
+from derivations.reading.semantics.names import estimated
 
 OPEN_FOR = 6
 """How many statements later an imposed equation may still be solved."""
@@ -23,11 +23,16 @@ def _imply_zero(thread: Thread, at: Place) -> None:
     """ "Setting this to zero gives ..." imposes an equation that is never written."""
     previous, equations = thread.previous, thread.equations
     is_unsolved = not equations or equations[-1].clock < previous.clock
-    if previous.variable and is_unsolved and thread.scope.clock - previous.clock <= 2:
-        if cues.sets_to_zero(at.statement) and latex(at.link.right) != "0":
-            thread.open(
-                at, Link(previous.last, "=", ZERO), True, previous.variable
-            ).shown = previous.shown
+    if (
+        previous.variable
+        and is_unsolved
+        and thread.scope.clock - previous.clock <= 2
+        and cues.sets_to_zero(at.statement)
+        and latex(at.link.right) != "0"
+    ):
+        thread.open(
+            at, Link(previous.last, "=", ZERO), True, previous.variable
+        ).shown = previous.shown
 
 
 def _is_in(equation: Equation, texts: set[str]) -> bool:
@@ -113,9 +118,13 @@ def rule_on(thread: Thread, at: Place, subject: Subject | None) -> Ruling | None
     equation = _pending(thread, at, solved)
     if equation is None or not (arrow or _could_follow_in_prose(thread, at, subject, equation)):
         return None
-    if solved is None and not equation.ignored and not link.onward:
-        if (alone := thread.judge(link, use_equations=False)).holds:
-            return thread.rule(alone)
+    if (
+        solved is None
+        and not equation.ignored
+        and not link.onward
+        and (alone := thread.judge(link, use_equations=False)).holds
+    ):
+        return thread.rule(alone)
     unknowns = [
         *([solved.name, solved.parameter] if solved else []),
         *([equation.unknown] if equation.unknown else []),

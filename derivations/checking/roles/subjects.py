@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 
 from derivations.algebra.budget import OverBudget, allowance
 from derivations.algebra.terms import Term
-from derivations.reading import calls, names
-from derivations.reading.cleanup import cleaned
+from derivations.reading.context.scope import Definition, Rank, Reach, Scope
 from derivations.reading.formula import READING_WORK
-from derivations.reading.meaning import Meaning
-from derivations.reading.scope import Definition, Rank, Reach, Scope
-from derivations.reading.syntax import Node, head, index_of, is_letter
-from derivations.reading.tokens import Tokens, Unreadable, latex
+from derivations.reading.grammar.syntax import Node, head, index_of, is_letter
+from derivations.reading.markup.cleanup import cleaned
+from derivations.reading.markup.tokens import Tokens, Unreadable, latex
+from derivations.reading.semantics import calls, names
+from derivations.reading.semantics.meaning import Meaning
 
 _NEVER_DEFINED = (r"\pi", r"\Gamma")
 
@@ -46,9 +46,10 @@ class Subject:
         reading = Meaning(
             scope, ignored=frozenset(d for d in scope.defined(self.name) if d.is_convention)
         )
-        if self.parameters is not None:
-            if found := calls.matching(reading, self.name, self.parameters, self.separators):
-                return found
+        if self.parameters is not None and (
+            found := calls.matching(reading, self.name, self.parameters, self.separators)
+        ):
+            return found
         for definition in reading.usable(self.name):
             pairs = zip(
                 map(index_of, definition.name.args), map(index_of, self.name.args), strict=True

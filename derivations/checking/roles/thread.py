@@ -10,12 +10,12 @@ from derivations.checking.outcomes import Outcome, Status
 from derivations.checking.report import Excerpt
 from derivations.checking.roles.subjects import Subject, remember_shapes, subject_of
 from derivations.checking.rulings import Ruling, excerpt, given, rule
-from derivations.reading.cleanup import cleaned
-from derivations.reading.meaning import Meaning
-from derivations.reading.scope import Definition, Premise, Scope
-from derivations.reading.statements import Statement
-from derivations.reading.syntax import Node
-from derivations.reading.tokens import Tokens, latex
+from derivations.reading.context.scope import Definition, Premise, Scope
+from derivations.reading.grammar.syntax import Node
+from derivations.reading.markup.cleanup import cleaned
+from derivations.reading.markup.statements import Statement
+from derivations.reading.markup.tokens import Tokens, latex
+from derivations.reading.semantics.meaning import Meaning
 
 ZERO = cleaned("0")
 MOST_EQUATIONS = 4

@@ -1,0 +1,358 @@
+"""Strip what only affects the look of a formula, and give each thing one spelling."""
+
+import re
+
+from derivations.reading.markup import vocabulary as words
+from derivations.reading.markup.macros import next_is, take_argument
+from derivations.reading.markup.tokens import Token, Tokens, tokenize
+
+DEEPEST_NESTING = 40
+_SIDED = {
+    ("l", "|"): r"\lvert",
+    ("r", "|"): r"\rvert",
+    ("l", r"\|"): r"\lVert",
+    ("r", r"\|"): r"\rVert",
+    ("l", "<"): r"\langle",
+    ("r", ">"): r"\rangle",
+}
+_DEFINING = re.compile(r"def|\\Delta|\\triangle", re.I)
+
+
+def clean(tokens: list[Token], depth: int = 0) -> Tokens:
+    if depth > DEEPEST_NESTING:
+        fault = f"it is nested more than {DEEPEST_NESTING} deep"
+        return tuple(token._replace(text=fault, kind="fault") for token in tokens[:1])
+    return _Cleaner(tokens, depth).run()
+
+
+def _spanning(tokens: Tokens, first: Token, end: int) -> Tokens:
+    """The tokens, stretched to cover the command that wrapped them."""
+    if not tokens:
+        return ()
+    stretched = [tokens[0]._replace(start=first.start, spaced=first.spaced), *tokens[1:]]
+    return (*stretched[:-1], stretched[-1]._replace(end=max(end, stretched[-1].end)))
+
+
+def _braced(tokens: Tokens, first: Token, end: int) -> Tokens:
+    return (
+        Token("{", first.start, first.end, spaced=first.spaced),
+        *tokens,
+        Token("}", end - 1, end),
+    )
+
+
+def _emboldened(tokens: Tokens) -> Tokens:
+    result, depth, after_script = [], 0, False
+    for token in tokens:
+        depth += (token.text == "{" and (after_script or depth > 0)) - (
+            token.text == "}" and depth > 0
+        )
+        is_bold = token.kind in ("letter", "digit") and not depth and not after_script
+        result.append(token._replace(bold=True) if is_bold else token)
+        after_script = token.text in ("^", "_")
+    return tuple(result)
+
+
+def _spelling(tokens: list[Token] | Tokens) -> str:
+    visible = (t for t in tokens if t.text not in words.UPRIGHT | words.TEXT | {"{", "}", r"\rm"})
+    return "".join(" " if t.text in words.INVISIBLE else " " * t.spaced + t.text for t in visible)
+
+
+def _word(text: str, first: Token, end: int) -> Token:
+    if function := words.FUNCTIONS.get(text):
+        return Token(function, first.start, end, "function", first.spaced)
+    return Token(
+        text if len(text) == 1 else rf"\mathrm{{{text}}}", first.start, end, "letter", first.spaced
+    )
+
+
+class _Cleaner:
+    def __init__(self, tokens: list[Token], depth: int) -> None:
+        self.stack, self.depth = tokens[::-1], depth
+        self.done: list[Token] = []
+        self.lefts: list[int] = []
+        """Where each open \\left stands in `done`."""
+
+    def run(self) -> Tokens:
+        while self.stack:
+            token = self.stack.pop()
+            if token.text in words.SAME and token.kind == "mark":
+                token = token._replace(text=words.SAME[token.text])
+            for made in self._read(token):
+                self._emit(made)
+        return tuple(self.done)
+
+    def _emit(self, token: Token) -> None:
+        last = self.done[-1] if self.done else None
+        if last and last.kind == token.kind == "prose":
+            token = token._replace(text=last.text + " " * token.spaced + token.text)
+        elif last and last.text == "arg" and token.text in ("max", "min"):
+            token = token._replace(text="arg" + token.text)
+        elif last and not token.spaced and last.text + token.text in words.DIGRAPHS:
+            token = token._replace(text=words.DIGRAPHS[last.text + token.text])
+        elif last and (last.text, token.text) in ((r"\not", "="), (r"\\", r"\\")):
+            token = token._replace(text=r"\ne" if token.text == "=" else token.text)
+        elif last and last.text + token.text == r"\le>":
+            token = token._replace(text=r"\iff")
+        else:
+            self.done.append(token)
+            return
+        self.done[-1] = token._replace(start=last.start, spaced=last.spaced)
+
+    def _argument(self) -> tuple[Tokens, int]:
+        if next_is(self.stack, *words.BOLD, *words.ALPHABETS, *words.UPRIGHT, r"\hat", r"\bar"):
+            command = self.stack.pop()
+            inside, end = take_argument(self.stack)
+            return clean([command, *_braced(tuple(inside), command, end)], self.depth + 1), end
+        inside, end = take_argument(self.stack)
+        return clean(inside, self.depth + 1), end
+
+    def _skip(self, *marks: str) -> None:
+        if next_is(self.stack, *marks):
+            take_argument(self.stack, *("[]" if next_is(self.stack, "[") else "{}"))
+
+    def _read(self, token: Token) -> Tokens:
+        text = token.text
+        if token.kind == "letter":
+            return self._letters(token) if len(text) == 1 else (token,)
+        if text in words.INVISIBLE:
+            if self.stack and text != r"\!":
+                self.stack[-1] = self.stack[-1]._replace(spaced=True)
+            return ()
+        if text == "." and next_is(self.stack, "."):
+            while next_is(self.stack, "."):
+                token = token._replace(text=r"\dots", end=self.stack.pop().end)
+            return (token,)
+        if text == "{" and next_is(self.stack, "}"):
+            self.stack.pop()
+            return (
+                (token, token._replace(text="}"))
+                if self.done and self.done[-1].text in "^_}"
+                else ()
+            )
+        is_operator = len(self.stack) > 1 and self.stack[-1].text[1:] in (
+            *words.FUNCTIONS,
+            "sum",
+            "prod",
+        )
+        if text == "{" and is_operator and self.stack[-2].text == "}":
+            del self.stack[-2]
+            return ()
+        if text == "{" and next_is(self.stack, r"\bf", r"\rm", r"\cal"):
+            style = self.stack.pop().text
+            self.stack += [token, token._replace(text=r"\math" + style[1:])]
+            return ()
+        if text == r"\\":
+            if (
+                len(self.stack) > 2
+                and self.stack[-1].text == "["
+                and self.stack[-2].text in "-.0123456789"
+            ):
+                self._skip("[")
+            return (token,)
+        if not text.startswith("\\") or token.kind == "fault":
+            return (token,)
+        if text in words.WITH_IGNORED_ARGUMENT:
+            self._skip("*")
+            take_argument(self.stack)
+            return ()
+        if text in words.SIZERS:
+            return self._delimiter(token)
+        if text in (r"\begin", r"\end"):
+            return self._environment(token)
+        if text in words.FRAMES:
+            return self._frame(token)
+        if text in (r"\stackrel", r"\overset", r"\underset"):
+            return self._stacked(token)
+        if text in words.UPRIGHT or text in words.TEXT or text == r"\textbf":
+            return self._upright(token)
+        if text in words.BOLD or text in words.ALPHABETS or text in words.ACCENTS:
+            return self._decorated(token)
+        if text == r"\Pr":
+            return (token._replace(text="P", kind="letter"),)
+        return (_word(text[1:], token, token.end),) if text[1:] in words.FUNCTIONS else (token,)
+
+    def _letters(self, first: Token) -> Tokens:
+        """A run of plain letters: function names and words in it, and the rest one by one."""
+        run = [first]
+        while self.stack and len(self.stack[-1].text) == 1 and self.stack[-1].kind == "letter":
+            if self.stack[-1].spaced or self.stack[-1].start != run[-1].end != self.stack[-1].end:
+                break
+            run.append(self.stack.pop())
+        if len(run) == 1:
+            return (first,)
+        if self.done and self.done[-1].text in ("^", "_", r"\frac"):
+            self.stack += run[:0:-1]
+            return (first,)
+        text = "".join(token.text for token in run)
+        in_script = len(self.done) > 1 and self.done[-1].text == "{" and self.done[-2].text in "^_"
+        if (
+            in_script
+            and next_is(self.stack, "}")
+            and (self.done[-2].text == "_" or text in words.LABELS)
+        ):
+            return tuple(run)
+        if text in words.PROSE and (len(text) > 2 or (first.spaced and text in ("if", "or"))):
+            return (Token(text, first.start, run[-1].end, "prose", True),)
+        is_word = re.fullmatch(r"[A-Za-z][a-z]{3,}", text) and re.search("[aeiou]", text)
+        name = next(
+            (name for name in words.TYPED_BARE if text.endswith(name) or text.startswith(name)),
+            None,
+        )
+        if (
+            text in words.FUNCTIONS
+            or text in words.WORDS
+            or (is_word and len(text) - len(name or "") > 1)
+        ):
+            return (_word(text, first, run[-1].end),)
+        if name and (len(name) > 2 or name == "ln"):
+            at = text.index(name)
+            return (
+                *run[:at],
+                _word(name, run[at], run[at + len(name) - 1].end),
+                *run[at + len(name) :],
+            )
+        return tuple(run)
+
+    def _delimiter(self, sizer: Token) -> Tokens:
+        if not self.stack:
+            return ()
+        mark = self.stack.pop()
+        text = words.SAME.get(mark.text, mark.text)
+        side = {r"\left": "l", r"\right": "r"}.get(sizer.text, "")
+        if side == "l":
+            self.lefts.append(len(self.done))
+        made = Token(_SIDED.get((side, text), text), sizer.start, mark.end, spaced=sizer.spaced)
+        if side == "r" and self.lefts and (opened := self.lefts.pop()) < len(self.done):
+            opener = self.done[opened]
+            if opener.text == "{":  # \left. F \right|_a^b
+                return (
+                    made._replace(text="}"),
+                    *([made._replace(text="|")] if text == "|" else []),
+                )
+            if text == "." and opener.text == r"\{" and self.done[-1].text == r"\end{array}":
+                self.done[opened : opened + 2] = [opener._replace(text=r"\begin{cases}")]
+                self.done[-1] = self.done[-1]._replace(text=r"\end{cases}", end=mark.end)
+                return ()
+            if (
+                text == "."
+                and opener.text == r"\{"
+                and not next_is(self.stack, r"\\", r"\nonumber")
+            ):
+                self.done[opened] = opener._replace(
+                    text="{"
+                )  # a brace beside a system of equations
+                return (made._replace(text="}"),)
+        if text == ".":
+            return (made._replace(text="{"),) if side == "l" and not self._row_began() else ()
+        return (made,)
+
+    def _row_began(self) -> bool:
+        """Whether \\left. only balances a bracket that was split over two rows."""
+        closers = {
+            self.stack[k - 1].text
+            for k, t in enumerate(self.stack[-400:], max(len(self.stack) - 400, 0))
+            if k and t.text == r"\right"
+        }
+        if closers & {"|", r"\vert", r"\rvert"}:
+            return False
+        self.lefts.pop()
+        return True
+
+    def _environment(self, token: Token) -> Tokens:
+        inside, end = take_argument(self.stack)
+        name = _spelling(inside).strip().rstrip("*")
+        if token.text == r"\begin" and name in ("array", "alignat", "alignedat", "IEEEeqnarray"):
+            self._skip("[")
+            take_argument(self.stack)
+        if name in words.LAYOUTS:
+            return ()
+        name = "cases" if name in ("dcases", "rcases") else name
+        return (token._replace(text=f"{token.text}{{{name}}}", end=end),)
+
+    def _frame(self, token: Token) -> Tokens:
+        if token.text in (r"\textcolor", r"\colorbox"):
+            take_argument(self.stack)
+        inside, end = self._argument()
+        if token.text.endswith("brace") and next_is(self.stack, "_", "^"):
+            self.stack.pop()
+            end = self._argument()[1]
+        if len(inside) == 1:
+            return _spanning(inside, token, end)
+        return _braced(inside, token, end)
+
+    def _stacked(self, token: Token) -> Tokens:
+        (note, _), (base, end) = self._argument(), self._argument()
+        if len(base) == 1 and base[0].text == "=" and token.text != r"\underset":
+            said = _spelling(note).strip()
+            sign = ":=" if _DEFINING.search(said) else "!=" if re.search("^!$|set", said) else "="
+            base = (base[0]._replace(text=sign),)
+        elif token.text == r"\underset" and base and base[-1].text not in words.RELATIONS:
+            base = (*base, Token("_", end, end), *_braced(note, base[-1], end))
+        return _spanning(base, token, end)
+
+    def _upright(self, token: Token) -> Tokens:
+        self._skip("*")
+        inside, end = take_argument(self.stack)
+        said = _spelling(inside)
+        word = said.strip()
+        if word.replace(" ", "") in ("argmax", "argmin"):
+            word = word.replace(" ", "")
+        in_script = (
+            any(mark.text in ("_", "^") for mark in self.done[-2:]) and self.done[-1].text in "_^{"
+        )
+        is_text = token.text in words.TEXT or token.text == r"\textbf"
+        is_prose = word.lower() in words.PROSE or (
+            is_text and word not in words.FUNCTIONS and said != word
+        )
+        if re.fullmatch(r"[A-Za-z][A-Za-z0-9-]*", word) and (in_script or not is_prose):
+            if word == "T" and in_script and any(mark.text == "^" for mark in self.done[-2:]):
+                return (Token(r"\top", token.start, end),)
+            made = _word(word, token, end)
+            return (made._replace(bold=token.text == r"\textbf" and len(word) == 1),)
+        if not is_text or all(
+            t.kind == "digit" or t.text in "." or t.text in words.ALPHABETS for t in inside
+        ):
+            return _spanning(clean(inside, self.depth + 1), token, end)
+        if token.text == r"\textbf" and inside[0].text in words.TEXT:
+            return _spanning(_emboldened(clean(inside, self.depth + 1)), token, end)
+        return self._prose(inside, token, end)
+
+    def _prose(self, inside: list[Token], token: Token, end: int) -> Tokens:
+        """Text, and the mathematics between dollar signs within it."""
+        pieces: list[list[Token]] = [[]]
+        for part in inside:
+            if part.text in ("$", r"\(", r"\)"):
+                pieces.append([])
+            else:
+                pieces[-1].append(part)
+        made: list[Token] = []
+        for number, piece in enumerate(pieces):
+            if number % 2:
+                made += clean(piece, self.depth + 1)
+            elif said := _spelling(piece).strip():
+                made.append(Token(said, piece[0].start, piece[-1].end, "prose", True))
+        return _spanning(tuple(made), token, end)
+
+    def _decorated(self, token: Token) -> Tokens:
+        inside, end = self._argument()
+        if token.text in words.BOLD:
+            marked = _emboldened(inside)
+            needs_braces = len(inside) > 1 and self.done and self.done[-1].text in ("^", "_")
+            return _braced(marked, token, end) if needs_braces else _spanning(marked, token, end)
+        is_name = inside and inside[0].kind in ("letter", "digit")
+        if not is_name or (len(inside) > 1 and inside[1].text not in ("_", "^")):
+            return token, *_braced(inside, token, end)
+        if token.text == r"\bar" and len(inside) > 1 and inside[1].text == "^":
+            return token, *_braced(inside, token, end)
+        style = r"\mathbb" if token.text in (r"\mathds", r"\mathbbm", r"\Bbb") else token.text
+        name = f"{style}{{{inside[0].text}}}"
+        first = inside[0]._replace(text="P" if name == r"\mathbb{P}" else name, kind="letter")
+        if name in words.FUNCTIONS:
+            first = first._replace(text=words.FUNCTIONS[name], kind="function")
+        return _spanning((first, *inside[1:]), token, end)
+
+
+def cleaned(text: str) -> Tokens:
+    """The tokens of LaTeX that uses no macros."""
+    return clean(list(tokenize(text)))
