@@ -56,9 +56,12 @@ class Rows:
         return Rows(self.X, self.y, self.weights, names, (*self.maps, change))
 
     def threads(self) -> AbstractContextManager[None]:
-        # A row's loss costs about as much as 15 of its cells.
-        pays = len(self) * (len(self.names) + 15) > THREADED_CELLS and not self.is_small
-        return block_threads() if pays and not is_dask(self.X) else nullcontext()
+        width = len(self.names)
+        if is_dask(self.X) or len(self) * width < CACHE_CELLS or len(self) <= 2 * width:
+            return nullcontext()
+        # A row's loss costs about as much as 15 of its cells. A middling job is best on one
+        # thread: the BLAS's own would gain little, and stall badly on a busy machine.
+        return block_threads(STRIPES if len(self) * (width + 15) > THREADED_CELLS else 1)
 
     def reduce(self, work: Work, combine: Callable[[Any, Any], Any] = add) -> Any:
         """Combine what `work(X, y, weights)` gives for each block, in the order of the rows."""

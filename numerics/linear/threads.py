@@ -21,8 +21,8 @@ def _blas() -> ThreadpoolController:
 
 
 @contextmanager
-def block_threads() -> Iterator[None]:
-    """Inside this, `spread` uses as many threads as the BLAS was allowed.
+def block_threads(most: int) -> Iterator[None]:
+    """Inside this, `spread` uses as many threads as the BLAS was allowed, up to `most`.
 
     The BLAS's limit is global, and only the thread that set it can put it back. So one fit at a
     time borrows the threads, and any that overlap with it work alone.
@@ -33,8 +33,9 @@ def block_threads() -> Iterator[None]:
             allowed = (library["num_threads"] for library in _blas().info())
             if (threads := min(allowed, default=os.cpu_count() or 1)) > 1:
                 stack.enter_context(_blas().limit(limits=1))
-                pool = stack.enter_context(ThreadPoolExecutor(threads))
-                stack.callback(_pool.reset, _pool.set(pool))
+                if most > 1:
+                    pool = stack.enter_context(ThreadPoolExecutor(min(threads, most)))
+                    stack.callback(_pool.reset, _pool.set(pool))
         yield
 
 
