@@ -73,6 +73,9 @@ class Link:
 
     def pose(self, reading: Meaning) -> Problem:
         left, right = reading.tree(self.left), reading.tree(self.right)
+        if left.kind == "name" and right.bare.text.startswith("arg"):
+            bodies = [reading.tree(d.body).bare for d in reading.usable(left)[:1] if d.body]
+            left = bodies[0] if bodies and bodies[0].text.startswith("arg") else left
         if self.sign == "=" and all(
             n.bare.kind == "big" and n.bare.text.startswith("arg") for n in (left, right)
         ):

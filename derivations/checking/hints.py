@@ -47,18 +47,22 @@ def _signed(term: Tokens) -> tuple[Tokens, Tokens]:
     return (term[:1], term[1:]) if term[0].text in ("+", "-") else ((), term)
 
 
+def _joined(terms: list[Tokens]) -> Tokens:
+    """The terms in a row, with a space on each side of the signs between them."""
+    row: list[Token] = []
+    for sign, body in map(_signed, terms):
+        is_minus = bool(sign) and sign[0].text == "-"
+        row += [Token("-" if is_minus else "+", 0, 0, spaced=bool(row))] if row or is_minus else []
+        row += [body[0]._replace(spaced=len(row) > 1), *body[1:]]
+    return tuple(row)
+
+
 def _negated(tokens: Tokens) -> Tokens:
     flipped = [
-        (*cleaned("+" if sign and sign[0].text == "-" else "-"), *body)
+        body if sign and sign[0].text == "-" else (*cleaned("-"), *body)
         for sign, body in map(_signed, _terms(tokens))
     ]
-    flipped.sort(key=lambda term: len(flipped) == 2 and term[0].text == "-")
-    joined = tuple(
-        token._replace(spaced=True) if k < 2 and n else token
-        for n, term in enumerate(flipped)
-        for k, token in enumerate(term)
-    )
-    return joined[1:] if joined[0].text == "+" else joined
+    return _joined(sorted(flipped, key=lambda term: len(flipped) == 2 and term[0].text == "-"))
 
 
 def _scaled(tokens: Tokens, factor: str) -> Tokens:
@@ -95,7 +99,7 @@ def _factors(outcome: Outcome) -> Iterator[tuple[str, str]]:
 def _guesses(right: Tokens, outcome: Outcome) -> Iterator[Guess]:
     if right[0].text in ("argmax", "argmin"):
         other = _OPPOSITE[right[0].text]
-        yield f"this should be an {other}", (right[0]._replace(text=other), *right[1:])
+        yield f"this should be an {other}", (right[0]._replace(text=other, spelling=""), *right[1:])
     else:
         yield "the sign is reversed", _negated(right)
     factors = list(_factors(outcome)) if outcome.witness else []
@@ -129,18 +133,13 @@ def _guesses(right: Tokens, outcome: Outcome) -> Iterator[Guess]:
             )
     parts = _terms(right)
     for k, part in enumerate(parts if len(parts) > 1 else ()):
-        before, after = sum(parts[:k], ()), sum(parts[k + 1 :], ())
-        term = f"the term {latex(_signed(part)[1])}"
-        flipped = _negated(part)
-        yield (
-            f"{term} has the wrong sign",
-            (*before, *(cleaned(" +") if k and flipped[0].text != "-" else ()), *flipped, *after),
-        )
-        yield f"{term} does not belong", (*before, *after)
+        before, after, term = parts[:k], parts[k + 1 :], f"the term {latex(_signed(part)[1])}"
+        yield f"{term} has the wrong sign", _joined([*before, _negated(part), *after])
+        yield f"{term} does not belong", _joined([*before, *after])
         for words, factor in factors:
             yield (
                 f"{term} is missing a factor of {words}",
-                (*before, *_scaled(part, factor), *after),
+                _joined([*before, _scaled(part, factor), *after]),
             )
     for k, token in enumerate(right):
         if token.text in ("+", "-") and k:

@@ -78,9 +78,8 @@ def _states_a_moment(thread: Thread, left: Node, right: Node) -> bool:
     ):
         return False
     scope = thread.scope
-    subjects = [
-        part for part in left.walk() if part.kind == "name" and not scope.is_index(part.text)
-    ]
+    indices = {index for part in left.walk() if part.kind == "name" for index in part.args}
+    subjects = [part for part in left.walk() if part.kind == "name" and part not in indices]
     known = (scope.distributions.get(name.text) for name in subjects)
     is_open = all(law is None or not law.has_moments for law in known) and not any(
         map(scope.defined, subjects)

@@ -26,7 +26,8 @@ def define(
     if subject.parameters is None:
         is_case = subject.name.text in thread.scope.sizes and cues.supposes(at.statement)
         is_value |= is_case or (term is not None and is_numeric(body))
-    is_repeated = at.following is not None and latex(at.following.members[0]) == latex(at.link.left)
+    later = [*at.statement.rest_of_sentence(), *([at.following] if at.following else [])]
+    is_repeated = any(latex(other.members[0]) == latex(at.link.left) for other in later)
     definition = subject.define(thread.scope, body, at.name)
     definition.is_value = is_value
     definition.is_partial = cues.is_qualified(at.statement) and (

@@ -292,10 +292,18 @@ class Declarations:
         parameters: list[Node] = []
         with suppress(Unreadable):
             parameters = [
-                _without_identity(self.reading.tree(p)) for p in split(inside, (",", ";"))[0]
+                _without_identity(self.reading.tree(p)) for p in split(inside, (",", ";"))[0] if p
             ]
             if word.startswith("chi"):
-                law, parameters = "chi", parameters or [self.reading.tree(tokens[-1:])]
+                law, parameters = (
+                    "chi",
+                    parameters
+                    or [
+                        self.reading.tree(
+                            Parser(tokens[1:], self.reading, tokens).scripts().get("_", ())
+                        )
+                    ],
+                )
         is_scalar = not any(
             rank_of(self.reading, n)
             for p in parameters

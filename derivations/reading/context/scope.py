@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from derivations.algebra.assumptions import Domain
+from derivations.reading.grammar.memory import Trees
 from derivations.reading.grammar.syntax import Head, Node, head, index_of, is_letter
 from derivations.reading.markup.tokens import Tokens
 
@@ -106,6 +107,7 @@ def _names(relation: Node) -> set[Node]:
 class Scope:
     section: int = 0
     clock: int = 0
+    trees: Trees = field(default_factory=Trees)
     definitions: dict[tuple[str, bool], deque[Definition]] = field(
         default_factory=lambda: defaultdict(lambda: deque(maxlen=3 * MEMORY))
     )

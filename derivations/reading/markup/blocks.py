@@ -45,7 +45,7 @@ _SHORTHAND = re.compile(
     rf"(\\[A-Za-z]+)\}}?\s*\{{\s*\\(begin|end)\{{(?:{MATH_ENVIRONMENTS})\*?\}}\s*\}}$"
 )
 _CLOSERS = {"$$": "$$", r"\[": r"\]", r"\(": r"\)", "$`": "`$", r"\\[": r"\\]", r"\\(": r"\\)"}
-_PRICE = re.compile(r"\d[\d,.]*[kKMB]?\b.*?(?<![\\A-Za-z])[A-Za-z]{2,}.*[\s(]$", re.S)
+_PRICE = re.compile(r"\d[\d,.]*[kKMB]?\b.*?(?<![\\A-Za-z])[A-Za-z]{2,}.*[\s(`]$", re.S)
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ def _spelling(tokens: list[Token] | Tokens) -> str:
 
 def _word(text: str, first: Token, end: int) -> Token:
     if function := words.FUNCTIONS.get(text):
-        return Token(function, first.start, end, "function", first.spaced)
+        return Token(function, first.start, end, "function", first.spaced, spelling=text)
     return Token(
         text if len(text) == 1 else rf"\mathrm{{{text}}}", first.start, end, "letter", first.spaced
     )

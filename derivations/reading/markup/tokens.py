@@ -100,6 +100,7 @@ _TYPED = {
     **{"ℝ": r"\R", "𝔼": r"\E", "ℕ": r"\mathbb N", "ℤ": r"\mathbb Z", "½": r"\frac12", "ᵀ": "^T"},
     **{"≔": ":=", "&lt;": "<", "&gt;": ">", "&amp;": "&", r"\_": "_", r"\*": "*"},
 }
+_TEX_FUNCTIONS = re.compile(r"exp|l(og|n|g|im)|(arc)?(sin|cos|tan)|(sin|cos|tan)h|det|max|min|sqrt")
 _TOKEN = re.compile(
     r"(?P<space>[\s\u200b-\u200d\ufeff]+)|(?P<remark>%[^\n]*)|\\[A-Za-z]+|&(?:lt|gt|amp);|\\.|#\d"
     r"|(?P<raised>[⁰¹²³⁴-⁹⁺⁻ⁿ]+)|(?P<lowered>[₀-₉ₐ-ₜᵢⱼ]+)|.",
@@ -116,6 +117,8 @@ class Token(NamedTuple):
     spaced: bool = False
     """Whether white space comes before it."""
     bold: bool = False
+    spelling: str = ""
+    """How a function's name was written: "ln" for "log"."""
 
 
 Tokens = tuple[Token, ...]
@@ -184,18 +187,10 @@ def latex(tokens: Sequence[Token]) -> str:
         piece = token.text
         if token.kind == "prose":
             piece = rf"\text{{ {piece} }}"
-        elif token.kind == "function" and piece not in (
-            "exp",
-            "log",
-            "sin",
-            "cos",
-            "det",
-            "max",
-            "min",
-        ):
-            piece = rf"\mathrm{{{piece}}}"
         elif token.kind == "function":
-            piece = "\\" + piece
+            piece = token.spelling or piece
+            piece = "\\" + piece if _TEX_FUNCTIONS.fullmatch(piece) else rf"\mathrm{{{piece}}}"
+            piece = rf"\arg\{token.text[3:]}" if token.text in ("argmax", "argmin") else piece
         elif token.bold:
             piece = rf"\boldsymbol{{{piece}}}" if "\\" in piece else rf"\mathbf{{{piece}}}"
         needs_space = piece[:1].isalnum() and re.search(r"\\[A-Za-z]+$", text[-24:])

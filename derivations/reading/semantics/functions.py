@@ -150,11 +150,7 @@ def _log(reading: Meaning, node: Node) -> Term:
     inner = reading(node.args[0])
     if node.text == "logbase":
         return divide(call("log", inner), call("log", reading.scalar(node.args[1])))
-    is_plain = (
-        node.text == "log"
-        and node.tokens
-        and node.tokens[0].end - node.tokens[0].start != len(r"\ln")
-    )
+    is_plain = bool(node.tokens) and node.tokens[0].spelling == "log"
     if node.text == "lg" or (is_plain and reading.ask("the base", r"\log", "base")):
         return divide(
             call("log", inner),

@@ -10,7 +10,6 @@ from typing import TypeVar
 from derivations.algebra.budget import spend
 from derivations.algebra.terms import Family, Term, symbol
 from derivations.reading.context.scope import MATRIX, Definition, Origin, Reach, Scope
-from derivations.reading.grammar.parser import parse
 from derivations.reading.grammar.syntax import Head, Node, head
 from derivations.reading.markup.tokens import Tokens, Unreadable, latex
 from derivations.reading.markup.vocabulary import INDEX_LETTERS
@@ -115,7 +114,6 @@ class Meaning:
         self.unhatted: frozenset[str] = frozenset()
         self.upper_sign = True
         self._depth = 0
-        self._trees: dict[int, tuple[Tokens, Node]] = {}
 
     def settle(self, read: Callable[[], T]) -> T:
         """Read again until nothing more is learnt about ranks and dimensions."""
@@ -126,7 +124,7 @@ class Meaning:
                     ranges.size(self, node)
                 result = read()
             except Restart:
-                self.dimensions, self._trees = Dimensions(), {}
+                self.dimensions = Dimensions()
                 continue
             except ShapeError:
                 if before == (len(self.dimensions.links), len(self.arrays)):
@@ -138,9 +136,7 @@ class Meaning:
         raise Unreadable("the shapes of its symbols cannot be settled")
 
     def tree(self, tokens: Tokens) -> Node:
-        if id(tokens) not in self._trees:
-            self._trees[id(tokens)] = tokens, parse(tokens, self)
-        return self._trees[id(tokens)][1]
+        return self.scope.trees.parse(tokens, self)
 
     def __call__(self, node: Node) -> Term:
         spend(2)
