@@ -15,7 +15,7 @@ from derivations.checking.outcomes import Outcome, Status, undecided
 from derivations.checking.sampling import OVER_BUDGET, TOO_LARGE, Search
 from derivations.reading.context import facts
 from derivations.reading.context.scope import FRESH_FOR, Definition, Reach, Scope
-from derivations.reading.markup.tokens import Unreadable, latex
+from derivations.reading.markup.tokens import Unreadable, is_numeric, latex
 from derivations.reading.semantics.meaning import Meaning, Question
 from derivations.reading.semantics.shapes import ShapeError, is_unknown
 
@@ -56,7 +56,7 @@ class Trial:
     def run(self) -> Outcome:
         reading = Meaning(self.scope, self.flipped, self.ignored, self.reach)
         try:
-            with allowance(READING_WORK // (8 if self.with_equations else 1)):
+            with allowance(READING_WORK // (3 if self.with_equations else 1)):
                 problem, stated, known = reading.settle(lambda: self._pose(reading))
                 if reading.found.is_opaque and reading.found.has_integral:
                     raise Unreadable(
@@ -127,8 +127,13 @@ class Trial:
                 outcome.lost_symbols += [symbol.value] * (symbol.value not in outcome.lost_symbols)
 
 
-def _wants_base(claim: Claim) -> bool:
-    return isinstance(claim, Link) and any(token.text == "." for token in claim.right)
+def _strength(question: Question, trial: Trial) -> str:
+    """The base of "log" is open beside rounded numbers or talk of bits, and loosely beside 2."""
+    if question.strength != "base":
+        return question.strength
+    if "bits" in trial.scope.topics or any(token.text == "." for token in trial.claim.right):
+        return "fair"
+    return "weak" if is_numeric(trial.claim.right) else "closed"
 
 
 def every_reading(trial: Trial) -> Outcome:
@@ -143,14 +148,9 @@ def every_reading(trial: Trial) -> Outcome:
         is_misfit = earlier.status is Status.UNREADABLE or earlier.code == "shape-mismatch"
         for question in earlier.reading.questions:
             flipped = earlier.trial.flipped | {question}
-            is_open = {"last": is_misfit, "base": _wants_base(trial.claim)}.get(
-                question.strength, True
-            )
-            if (
-                question.strength == "weak"
-                and isinstance(trial.claim, Link)
-                and trial.claim.is_left_plain
-            ):
+            is_open = {"last": is_misfit, "closed": False}.get(_strength(question, trial), True)
+            is_pinned = isinstance(trial.claim, Link) and trial.claim.is_left_plain
+            if question.strength == "weak" and is_pinned:
                 is_open = question.text in latex(trial.claim.right)
             if flipped in seen or not is_open:
                 continue
@@ -161,7 +161,9 @@ def every_reading(trial: Trial) -> Outcome:
                 return best
             seen.add(flipped)
             other = replace(trial, flipped=flipped).run()
-            weak = next((q for q in flipped if q.strength == "weak"), None)
+            weak = next(
+                (q for q in sorted(flipped, key=repr) if _strength(q, trial) == "weak"), None
+            )
             if other.holds and not weak:
                 other.notes += [
                     f"the less usual reading of {q.topic}: {q.text}"
@@ -171,7 +173,7 @@ def every_reading(trial: Trial) -> Outcome:
             if other.holds and weak:
                 best.doubts.insert(
                     0,
-                    f"it holds only on a loose reading of {weak.topic}; add brackets",
+                    f"it holds only on a loose reading of {weak.topic}",
                 )
             elif (
                 best.status is Status.UNREADABLE

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from derivations.algebra.assumptions import REAL
 from derivations.checking.claims import Implication, Link
@@ -48,6 +49,18 @@ def _doubt(outcome: Outcome, scope: Scope) -> str | None:
     if outcome.new_symbols:
         listed = ", ".join(dict.fromkeys(outcome.new_symbols))
         return f"it brings in {listed}, which no formula relates to the other side"
+    if (("i", 0) in outcome.found.symbols) and (
+        "i",
+        0,
+    ) not in outcome.found.indices.keys() | outcome.found.sizes:
+        return "i may be the imaginary unit, and only real numbers are read"
+    sides = outcome.trial.claim.left, outcome.trial.claim.right
+    has_differentials = all(
+        any(a.text == "d" and b.kind == "letter" and not b.spaced for a, b in pairwise(side))
+        for side in sides
+    )
+    if has_differentials and ("d", 0) in outcome.found.symbols and "d" not in scope.sizes:
+        return "differentials such as dx are not read on their own"
     if "einstein" in scope.topics and outcome.found.indices:
         return "sums over repeated indices are not read; write them out"
     claim = outcome.trial.claim

@@ -50,7 +50,9 @@ class Search:
     def at(self, point: Point, redraw: bool = False) -> Comparison | None:
         """The comparison at one point, or None if the claim has no value there."""
         try:
-            with allowance(POINT_WORK) as spent:
+            with allowance(
+                POINT_WORK // (4 if self.has_equations and not self.is_rough else 1)
+            ) as spent:
                 found = compare(
                     self.left, self.right, point, redraw=redraw, settles=lambda c: not self.fails(c)
                 )

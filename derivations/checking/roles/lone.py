@@ -10,8 +10,8 @@ from derivations.checking.outcomes import Outcome, Status
 from derivations.checking.report import Verdict
 from derivations.checking.roles import cues
 from derivations.checking.roles.thread import Place, Thread
-from derivations.checking.rulings import Ruling, unchecked
-from derivations.reading.context.declarations import literal
+from derivations.checking.rulings import Ruling, given, unchecked
+from derivations.reading.context.declarations import literal, written
 from derivations.reading.grammar.syntax import Node
 from derivations.reading.markup.tokens import Unreadable, is_numeric
 from derivations.reading.markup.vocabulary import COMPARISONS
@@ -84,7 +84,7 @@ def _states_a_moment(thread: Thread, left: Node, right: Node) -> bool:
     is_open = all(law is None or not law.has_moments for law in known) and not any(
         map(scope.defined, subjects)
     )
-    return is_open and all(arg.bare.kind in ("name", "power", "product") for arg in left.args)
+    return is_open and not any(part.kind in ("add", "big") for part in left.walk())
 
 
 def _may_be_a_special_case(thread: Thread, at: Place, outcome: Outcome) -> bool:
@@ -158,6 +158,8 @@ def rule_on(thread: Thread, at: Place, outcome: Outcome) -> Ruling:
     if thread.chain.is_assumed:
         return thread.impose(at, "an assumption", is_sure=at.is_solved_next)
     if link.sign == "=" and _states_a_moment(thread, left, right):
+        if thread.scope.set_moment(left, right, written(statement)):
+            return given("it states a moment")
         return thread.impose(at, "it states a moment", is_sure=False)
     return _as_condition(thread, at, left, right, outcome) or as_claim(thread, at, outcome)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from derivations.algebra.terms import axes
+from derivations.checking.claims import Link
 from derivations.checking.outcomes import Outcome
 from derivations.checking.report import Verdict
 from derivations.checking.roles import cues, lone
@@ -54,6 +55,12 @@ def define(
         definition.is_entrywise = is_letter(own) and not any(
             text == own.text and marks for text, _, marks in reading.found.heads
         )
+    if (
+        term is None
+        and (itself := thread.judge(Link(body, "=", body))).code == "shape-mismatch"
+        and itself.is_false
+    ):
+        return thread.rule(itself)
     thread.chain.vague = definition if definition.is_vague else None
     return given(
         "it gives a value"

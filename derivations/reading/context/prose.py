@@ -98,6 +98,7 @@ _TOPICS = {
     "sigmoid": r"sigmoid|logistic",
     "activation": r"activation|nonlinearity|relu",
     "prime": r"prime.{0,30}transpos",
+    "bits": r"\bbits?\b|base[- ](?:2|two)",
     "rate": r"\brate\b",
     "labels": r"label|classif|logistic|perceptron|svm|分类",
     "einstein": r"repeated[- ]ind|einstein|summation convention",

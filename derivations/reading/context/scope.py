@@ -190,6 +190,20 @@ class Scope:
             for old in [premise for premise in self.premises[text] if premise.node == node]:
                 self.premises[text].remove(old)
 
+    def set_moment(self, moment: Node, value: Node, said: str) -> bool:
+        """Take in E[X_i] = μ or Var(X_i) = σ² for an X that is known to be independent."""
+        name = moment.args[0].bare
+        known = self.distributions.get(name.text)
+        if known is None or known.law != "moments" or name.kind != "name" or moment.text == "Cov":
+            return False
+        mean, variance = known.parameters
+        parameters = (value, variance) if moment.text == "E" else (mean, value)
+        is_complete = not any(part.text.endswith("]") for part in parameters)
+        self.distributions[name.text] = Distribution(
+            "moments", name, parameters, f"{known.said}, {said}", known.origin, is_complete
+        )
+        return True
+
     def is_index(self, letter: str) -> bool:
         facts = self.facts.get((letter, False, ""), ())
         is_whole = any(fact.span or (fact.domain and fact.domain.integer) for fact in facts)

@@ -86,6 +86,8 @@ class _Cleaner:
         last = self.done[-1] if self.done else None
         if last and last.kind == token.kind == "prose":
             token = token._replace(text=last.text + " " * token.spaced + token.text)
+        elif last and last.text == r"\Delta" and token.kind == "letter":
+            token = token._replace(text=rf"\Delta {token.text}")  # a change in it is a new name
         elif last and last.text == "arg" and token.text in ("max", "min"):
             token = token._replace(text="arg" + token.text)
         elif last and not token.spaced and last.text + token.text in words.DIGRAPHS:

@@ -10,15 +10,10 @@ from derivations.reading.markup.tokens import Token, tokenize
 
 MOST_EXPANDED = 20_000
 """How many tokens the macros in one formula may produce."""
-_DEFINERS = [
-    r"\newcommand",
-    r"\renewcommand",
-    r"\providecommand",
-    r"\def",
-    r"\let",
-    r"\DeclareMathOperator",
-    r"\DeclarePairedDelimiter",
-]
+_DEFINERS = (
+    r"\newcommand \renewcommand \providecommand \def \let \DeclareMathOperator"
+    r" \DeclarePairedDelimiter"
+).split()
 _USUAL = r"""
 \def\R{\mathbb{R}} \def\Reals{\mathbb{R}} \def\E{\mathbb{E}} \def\T{\top} \def\dd{\mathrm{d}}
 \def\norm#1{\lVert#1\rVert} \def\abs#1{\lvert#1\rvert} \def\eps{\epsilon} \def\grad{\nabla}

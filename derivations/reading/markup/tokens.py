@@ -7,50 +7,11 @@ from typing import NamedTuple
 
 GREEK = frozenset(
     rf"\{name}"
-    for name in [
-        "alpha",
-        "beta",
-        "gamma",
-        "delta",
-        "epsilon",
-        "varepsilon",
-        "zeta",
-        "eta",
-        "theta",
-        "vartheta",
-        "iota",
-        "kappa",
-        "lambda",
-        "mu",
-        "nu",
-        "xi",
-        "pi",
-        "varpi",
-        "rho",
-        "varrho",
-        "sigma",
-        "varsigma",
-        "tau",
-        "upsilon",
-        "phi",
-        "varphi",
-        "chi",
-        "psi",
-        "omega",
-        "Gamma",
-        "Delta",
-        "Theta",
-        "Lambda",
-        "Xi",
-        "Pi",
-        "Sigma",
-        "Upsilon",
-        "Phi",
-        "Psi",
-        "Omega",
-        "ell",
-        "hbar",
-    ]
+    for name in (
+        "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda"
+        " mu nu xi pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega"
+        " Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell hbar"
+    ).split()
 )
 _TYPED = {
     **dict.fromkeys("−–—", "-"),
@@ -59,43 +20,11 @@ _TYPED = {
     **dict(zip("（），；：。＝＋′’∗∣", "(),;:.=+''*|", strict=True)),
     **{
         pair[0]: "\\" + pair[1:]
-        for pair in [
-            "×times",
-            "÷div",
-            "≤le",
-            "≥ge",
-            "≠ne",
-            "≈approx",
-            "∝propto",
-            "∈in",
-            "∼sim",
-            "≡equiv",
-            "≜triangleq",
-            "⇒Rightarrow",
-            "⟹Rightarrow",
-            "⇔iff",
-            "⟺iff",
-            "→to",
-            "∂partial",
-            "∇nabla",
-            "∑sum",
-            "∏prod",
-            "∫int",
-            "√sqrt",
-            "∞infty",
-            "±pm",
-            "‖|",
-            "⊤top",
-            "⊙odot",
-            "⟨langle",
-            "⟩rangle",
-            "ℓell",
-            "∴therefore",
-            "∀forall",
-            "µmu",
-            "ϵepsilon",
-            "ϕphi",
-        ]
+        for pair in (
+            "×times ÷div ≤le ≥ge ≠ne ≈approx ∝propto ∈in ∼sim ≡equiv ≜triangleq ⇒Rightarrow"
+            " ⟹Rightarrow ⇔iff ⟺iff →to ∂partial ∇nabla ∑sum ∏prod ∫int √sqrt ∞infty ±pm ‖| ⊤top"
+            " ⊙odot ⟨langle ⟩rangle ℓell ∴therefore ∀forall µmu ϵepsilon ϕphi"
+        ).split()
     },
     **{"ℝ": r"\R", "𝔼": r"\E", "ℕ": r"\mathbb N", "ℤ": r"\mathbb Z", "½": r"\frac12", "ᵀ": "^T"},
     **{"≔": ":=", "&lt;": "<", "&gt;": ">", "&amp;": "&", r"\_": "_", r"\*": "*"},

@@ -11,38 +11,10 @@ def _synonyms(groups: dict[str, str]) -> dict[str, str]:
 
 FUNCTIONS = {
     name: name
-    for name in [
-        "exp",
-        "sin",
-        "cos",
-        "tan",
-        "cot",
-        "sec",
-        "csc",
-        "sinh",
-        "cosh",
-        "tanh",
-        "coth",
-        "sech",
-        "erf",
-        "max",
-        "min",
-        "det",
-        "diag",
-        "rank",
-        "lim",
-        "sqrt",
-        "argmax",
-        "argmin",
-        "arg",
-        "Var",
-        "Cov",
-        "softmax",
-        "sigmoid",
-        "softplus",
-        "logit",
-        "relu",
-    ]
+    for name in (
+        "exp sin cos tan cot sec csc sinh cosh tanh coth sech erf max min det diag rank lim"
+        " sqrt argmax argmin arg Var Cov softmax sigmoid softplus logit relu"
+    ).split()
 } | _synonyms(
     {
         "log": "log ln",
@@ -72,90 +44,17 @@ TYPED_BARE = sorted(
 )
 """The names that are recognised inside a run of plain letters."""
 WORDS = frozenset(
-    [
-        "MSE",
-        "RSS",
-        "SSE",
-        "SST",
-        "SSR",
-        "TSS",
-        "ESS",
-        "RMSE",
-        "MAE",
-        "NLL",
-        "KL",
-        "ELBO",
-        "BCE",
-        "LSE",
-        "net",
-        "out",
-        "err",
-        "Exp",
-        "Bin",
-        "Ber",
-        "Poi",
-    ]
+    ("MSE RSS SSE SST SSR TSS ESS RMSE MAE NLL KL ELBO BCE LSE net out err Exp Bin Ber Poi").split()
 )
 """Short names that are not products of their letters. Longer ones are told by their vowels."""
 PROSE = frozenset(
-    [
-        "if",
-        "for",
-        "and",
-        "or",
-        "where",
-        "with",
-        "when",
-        "otherwise",
-        "else",
-        "so",
-        "then",
-        "since",
-        "as",
-        "by",
-        "is",
-        "iff",
-        "all",
-        "let",
-        "thus",
-        "hence",
-        "but",
-        "because",
-        "s.t.",
-        "i.e.",
-        "e.g.",
-        "und",
-        "oder",
-        "falls",
-        "sonst",
-        "mit",
-        "also",
-        "wenn",
-        "wobei",
-        "si",
-        "sinon",
-        "et",
-    ]
+    (
+        "if for and or where with when otherwise else so then since as by is iff all let thus"
+        " hence but because s.t. i.e. e.g. und oder falls sonst mit also wenn wobei si sinon"
+        " et"
+    ).split()
 )
-LABELS = frozenset(
-    [
-        "in",
-        "out",
-        "min",
-        "max",
-        "new",
-        "old",
-        "lin",
-        "ml",
-        "mle",
-        "map",
-        "ls",
-        "ols",
-        "opt",
-        "reg",
-        "val",
-    ]
-)
+LABELS = frozenset(("in out min max new old lin ml mle map ls ols opt reg val").split())
 """Subscripts that look like indices but are part of a name."""
 INDEX_LETTERS = frozenset("ijklmnt")
 
@@ -244,25 +143,10 @@ TEXT = _commands("text textrm textit mbox hbox textnormal intertext shortinterte
 ALPHABETS = _commands("mathbb mathcal mathscr mathfrak mathds mathbbm Bbb")
 ACCENTS = _commands("hat bar tilde check dot ddot breve")
 LAYOUTS = frozenset(
-    [
-        "equation",
-        "align",
-        "alignat",
-        "flalign",
-        "aligned",
-        "alignedat",
-        "gather",
-        "gathered",
-        "multline",
-        "multlined",
-        "eqnarray",
-        "split",
-        "displaymath",
-        "math",
-        "dmath",
-        "IEEEeqnarray",
-        "subequations",
-    ]
+    (
+        "equation align alignat flalign aligned alignedat gather gathered multline multlined"
+        " eqnarray split displaymath math dmath IEEEeqnarray subequations"
+    ).split()
 )
 BRACKETS = {
     "(": ")",

@@ -12,7 +12,7 @@ from derivations.algebra.terms import HALF, MINUS_ONE, ONE, ZERO, Term, number, 
 from derivations.reading.context.scope import VECTOR
 from derivations.reading.grammar import ellipses
 from derivations.reading.grammar.syntax import Node, head
-from derivations.reading.markup.tokens import Unreadable
+from derivations.reading.markup.tokens import Unreadable, latex
 from derivations.reading.semantics.ranks import USUAL_SCALARS, is_capital, open_names, promote
 from derivations.reading.semantics.shapes import ShapeError, describe, filled
 
@@ -108,6 +108,14 @@ def _product(reading: Meaning, node: Node) -> Term:
     if any(map(ellipses.is_dots, flat)):
         node = Node("product", args=_with_runs(flat, "product"), tokens=node.tokens)
     parts = [reading(item) for item in node.args]
+    is_mixed = [item.kind for item in node.args] == ["number", "divide"] and parts[1].op == "number"
+    if (
+        is_mixed
+        and node.kind == "product"
+        and r"\times" not in latex(node.tokens)
+        and reading.ask("a mixed number", latex(node.tokens))
+    ):
+        return terms.add(*parts)
     if all(part.is_scalar for part in parts):
         return parts[0] if len(parts) == 1 else Term("mul", tuple(parts))
     for k in range(1, len(parts)):

@@ -151,10 +151,10 @@ def _log(reading: Meaning, node: Node) -> Term:
     if node.text == "logbase":
         return divide(call("log", inner), call("log", reading.scalar(node.args[1])))
     is_plain = bool(node.tokens) and node.tokens[0].spelling == "log"
-    if node.text == "lg" or (is_plain and reading.ask("the base", r"\log", "base")):
+    if node.text == "lg" or (is_plain and reading.ask("the base of log", r"\log", "base")):
         return divide(
             call("log", inner),
-            call("log", number(10 if reading.ask("base ten", r"\log", "base") else 2)),
+            call("log", number(10 if reading.ask("the base of log", "10", "base") else 2)),
         )
     return call("log", inner)
 
