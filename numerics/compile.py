@@ -175,6 +175,8 @@ class Printer(SciPyPrinter):
         order, u = expr.args
         if order == 0:
             return self._apply("scipy.special.psi", [u])
+        if order == 1:  # SciPy's polygamma is a slow wrapper around this.
+            return self._apply("scipy.special.zeta", [sp.Integer(2), u])
         return self._apply("scipy.special.polygamma", [order, u])
 
     def _print_Float(self, expr: Expr) -> str:

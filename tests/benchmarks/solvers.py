@@ -84,8 +84,9 @@ def least_time(run, budget=0.25, at_least=2):
 
 
 def fastest_peer(peers, X, y, answer):
+    """Also drops from `peers` one that takes over 2 s and is more than four times the fastest."""
     best = (np.inf, "none")
-    for name, attempts in peers.items():
+    for name, attempts in list(peers.items()):
         for attempt in attempts:
             run = partial(attempt, X, y)
             seconds, weights = timed(run)
@@ -94,6 +95,8 @@ def fastest_peer(peers, X, y, answer):
             if np.sqrt(np.mean((gap[0] + X @ gap[1:]) ** 2)) <= AGREEMENT:
                 again = seconds if is_beaten else least_time(run, at_least=1)
                 best = min(best, (min(seconds, again), name))
+                if seconds > max(2, 4 * best[0]):
+                    del peers[name]
                 break
             if is_beaten:
                 break
@@ -105,11 +108,12 @@ def compare(fit, peers, make, shapes, kinds):
     print("| --- | --- | --: | --- | --: | --: |")
     ratios = []
     for rows, width in shapes:
+        contenders = dict(peers)
         for kind in kinds:
             X, y = make(rows, width, kind)
             answer = fit(X, y).weights
             ours = least_time(partial(fit, X, y), at_least=3)
-            theirs, peer = fastest_peer(peers, X, y, answer)
+            theirs, peer = fastest_peer(contenders, X, y, answer)
             if peer == "none":
                 sys.exit(f"no peer agrees with the answer on {rows} x {width}, {kind}")
             ratios.append(theirs / ours)
