@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -143,20 +144,14 @@ class Link:
     def _stated_variables(self, reading: Meaning, a: Term, b: Term) -> list[Term]:
         """From the arguments at the head of the chain, as in p(θ | D), or from the prose."""
         stated: Sequence[Node] = reading.scope.variables
-        try:
-            call = next(
-                (n for n in reading.tree(self.head or self.left).walk() if n.kind == "call"), None
-            )
-        except Unreadable:
-            call = None
-        if call and (self.head or not stated):
-            stated = call.args[1 : call.text.find("|") + 2 if "|" in call.text else None]
-            is_likelihood = (
-                "|" in call.text
-                and reading.scope.variables
-                and not set(stated) & set(reading.scope.variables)
-            )
-            stated = reading.scope.variables if is_likelihood else stated
+        with suppress(Unreadable):
+            call = reading.tree(self.head or self.left)
+            call = call.args[0].bare if call.kind in ("function", "neg") and call.args else call
+            if call.kind == "call" and call.args[0].text != r"\Gamma":
+                own = call.args[1 : call.text.find("|") + 2 if "|" in call.text else None]
+                # A likelihood p(x | θ) is taken as a function of θ where the prose says so.
+                is_overruled = set(stated) & set(call.args[1:]) - set(own)
+                stated = stated if is_overruled else own
         texts = {part.text for node in stated for part in node.walk() if part.kind == "name"}
         return _variables([s for s in terms.free_symbols(a, b) if s.value in texts])
 

@@ -13,7 +13,7 @@ from derivations.algebra.proving.proofs import prove_implies
 from derivations.algebra.terms import ONE, Family, Term, indicator
 from derivations.checking.equality import weigh
 from derivations.checking.outcomes import Outcome, Status
-from derivations.checking.sampling import Search
+from derivations.checking.sampling import OVER_BUDGET, Search
 
 TESTS, MOST_POINTS, BOUNDARY_POINTS = 20, 72, 6
 
@@ -116,14 +116,12 @@ def judge_consequence(
     return weakest
 
 
-def is_solvable(failed: Search) -> bool:
-    """Whether two sides that differ in general are equal somewhere."""
-    ties = Search(
-        failed.left, failed.right, failed.assumptions, lambda found: not found.differs, most=27
-    )
-    if ties.is_rough or ties.run(27):
+def is_solvable(left: Term, right: Term, assumptions: Assumptions) -> bool:
+    """False only where two sides that differ seem to be equal nowhere."""
+    spread = Search(left, right, assumptions, lambda found: not found.differs, most=TESTS)
+    if spread.is_rough or spread.run(TESTS) or len({found.signs for found in spread.passed}) != 1:
         return True
-    equation = Term("relation", (failed.left, failed.right), "=")
-    search = _search(equation, equation, (), failed.assumptions)
-    search.run(1)
-    return bool(search.passed)
+    equation = Term("relation", (left, right), "=")
+    roots = _search(equation, equation, (), assumptions)
+    roots.run(1)
+    return bool(roots.passed or roots.missed[OVER_BUDGET])

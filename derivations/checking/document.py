@@ -148,6 +148,9 @@ class Document:
         thread, source, sign = self.thread, statement.source, statement.signs[number]
         left, right = statement.members[number : number + 2]
         goes_on = number > 0 or (not left and self.scope.clock - thread.chain.clock <= 2)
+        if goes_on and thread.chain.head is thread.chain.last:
+            left, goes_on = thread.chain.head, False  # the formula before had no sign of its own
+            thread.chain = thread.previous
         if goes_on:
             chain = thread.chain
             link = Link(chain.last, sign.text, right, chain.head, chain.is_borne_out)

@@ -28,7 +28,6 @@ _CALCULUS = frozenset(
     {
         r"\partial",
         r"\nabla",
-        "d",
         "'",
         "lim",
         r"\int",
@@ -231,7 +230,8 @@ def _with_less(trial: Trial, outcome: Outcome) -> Outcome | None:
     """A step that holds whatever some names mean needs no definition of them. Under a derivative,
     though, a name with no definition would pass for a constant."""
     ignored = trial.ignored
-    varies = any(t.text in _CALCULUS for t in (*trial.claim.left, *trial.claim.right))
+    texts = {token.text for token in (*trial.claim.left, *trial.claim.right)}
+    varies = bool(texts & _CALCULUS) or ("d" in texts and ("d", 0) not in outcome.found.symbols)
     for _ in range(MOST_DROPS):
         shaky = [d for d in _used(outcome) if d.is_vague] or [
             d for d in _used(outcome) if d.parameters is None

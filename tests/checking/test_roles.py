@@ -5,6 +5,11 @@ import pytest
 import derivations
 
 NEVER_REFUTED = [
+    r"$$e^{it} = \cos t + i \sin t$$",
+    r"Let $y = x^2$. $$dy = 2x\,dx$$",
+    r"$$\Delta x = x_2 - x_1$$",
+    r"$$\log 100 = 2$$",
+    r"$$(t - 2)^2 = 1 \Rightarrow t = 2 \pm 1$$",
     r"The plane is $b + w^T x = 0$.",
     r"We update $w = w - \eta g$.",
     r"Let $b = \beta s / (s + u)$. With no noise, $b = \beta$.",
@@ -62,3 +67,15 @@ def test_a_step_on_an_undefined_name_says_so():
     (step,) = derivations.check(r"$$\log p(x \mid m) + 1 = 1 - (x - m)^2$$").steps
     assert (step.verdict, step.code) == ("unchecked", "undefined-name")
     assert r"p(x \mid m)" in step.reason
+
+
+def test_a_gamma_function_at_the_head_does_not_name_the_variable():
+    text = r"Drop factors free of $t$: $$\Gamma(a) t^a \propto t^a \propto t^{a + 1}$$"
+    assert verdicts(text) == ["proved", "refuted"]
+
+
+def test_a_moment_of_a_stated_distribution_is_a_claim():
+    text = (
+        r"Let $X_i$ be i.i.d. with $E[X_i] = m$ and $Var(X_i) = v$. $$Var(\sum_{i=1}^n X_i) = v$$"
+    )
+    assert verdicts(text) == ["given", "given", "refuted"]

@@ -68,7 +68,7 @@ def _measure(
         at = point.evaluator()
         try:
             a, b = at(left), at(right)
-        except (ZeroDivisionError, OverflowError, TypeError) as error:
+        except (ZeroDivisionError, OverflowError, TypeError, ValueError) as error:
             raise Undefined from error  # mpmath's ways of refusing a singular matrix or infinity
         tolerance = at.tolerance or mp.ldexp(1, -bits * 2 // 3)
         gaps = []

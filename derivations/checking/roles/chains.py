@@ -13,7 +13,7 @@ from derivations.checking.rulings import Ruling, excerpt, given, unchecked
 from derivations.reading.context.declarations import literal
 from derivations.reading.grammar.syntax import Node
 from derivations.reading.markup.statements import Statement
-from derivations.reading.markup.tokens import Unreadable
+from derivations.reading.markup.tokens import Unreadable, is_numeric
 from derivations.reading.markup.vocabulary import COMPARISONS
 from derivations.reading.semantics.calls import PROBABILITIES
 
@@ -127,6 +127,17 @@ def _final_condition(thread: Thread, at: Place, right: Node, outcome: Outcome) -
     statement, chain = at.statement, thread.chain
     if outcome.is_closed or at.link.sign not in COMPARISONS:
         return None
+    unknowns = [
+        part
+        for part in thread.tree(at.link.left).walk()
+        if part.kind not in ("list", "matrix", "group")
+    ]
+    if (
+        is_numeric(at.link.right)
+        and all(part.kind in ("name", "number") for part in unknowns)
+        and lone.can_hold(outcome)
+    ):
+        outcome.doubts.append("it gives a number to something that still depends on other names")
     is_constant = literal(right) is not None and at.link.sign == "="
     is_zeroed = (
         is_constant and literal(right) == 0 and (chain.variable or cues.sets_to_zero(statement))

@@ -77,6 +77,8 @@ def supposes(statement: Statement) -> bool:
 
 
 def renames(statement: Statement) -> bool:
+    if statement.previous and not statement.before.strip(" ,") and not statement.arrow:
+        return renames(statement.previous)
     return bool(_RENAMES.search(statement.before or statement.lead_in[-80:]))
 
 
@@ -102,6 +104,11 @@ def explains(statement: Statement) -> bool:
     return bool(_EXPLAINS.search(statement.before)) and not _CONCLUDES.search(
         statement.before.replace("since", "")
     )
+
+
+def cites_another(statement: Statement) -> bool:
+    """Whether it is said to come from an equation with a number."""
+    return bool(re.search(r"\(\d+(?:\.\d+)?[a-z]?\)", statement.before))
 
 
 def is_confined(statement: Statement) -> bool:

@@ -17,12 +17,16 @@ from derivations.reading.markup.tokens import Unreadable, is_numeric
 from derivations.reading.markup.vocabulary import COMPARISONS
 
 IN_DOUBT = "it may be a condition or a claim; as a claim it does not hold in general"
+_TRANSCENDENTAL = ("sin", "cos", "tan", "sinh", "cosh", "tanh", "log", "exp")
 _MOMENTS = ("E", "Var", "Cov")
 
 
 def can_hold(outcome: Outcome) -> bool:
     """Whether the equation has a solution at all; if not, it is no condition."""
-    return not outcome.is_false or outcome.search is None or is_solvable(outcome.search)
+    search = outcome.search
+    if not outcome.is_false or search is None or outcome.trial.with_equations:
+        return True
+    return is_solvable(search.left, search.right, search.assumptions)
 
 
 def is_solved_for(thread: Thread, at: Place, outcome: Outcome) -> bool:
@@ -173,7 +177,12 @@ def _as_condition(
     is_fixed = literal(right) is not None or (
         right.kind == "name" and right.text in outcome.new_symbols
     )
-    if is_equation and thread.chain.variable and literal(right) == 0 and can_hold(outcome):
+    if (
+        is_equation
+        and thread.chain.variable
+        and literal(right) == 0
+        and (cues.sets_to_zero(statement) or can_hold(outcome))
+    ):
         return (
             thread.impose(at)
             if at.following or cues.imposes(statement)
@@ -194,10 +203,14 @@ def _as_condition(
     if statement.arrow or not at.is_alone:
         return None
     is_stated = cues.imposes(statement)
+    # A plane or a circle is set to a constant; sines and logs more likely make an identity.
+    is_locus = is_raw and not any(
+        part.kind == "function" and part.text in _TRANSCENDENTAL for part in left.walk()
+    )
     if (
         is_fixed
         and not is_worked
-        and (is_raw or is_stated)
+        and (is_locus or is_stated)
         and (not is_equation or can_hold(outcome))
     ):
         return thread.impose(at, is_sure=is_stated)

@@ -105,13 +105,19 @@ def _is_new_meaning(
     is_elsewhere = origin.section != scope.section
     if existing.is_partial or (is_elsewhere and cues.renames(at.statement)):
         return True
+    if (
+        is_elsewhere
+        and existing.name.text in "fgh"
+        and existing.parameters != thread.tree(at.link.left).args[1:]
+    ):
+        return True
     if outcome.code == "shape-mismatch" and right.kind in ("list", "group"):
         return True
     is_unlike = bool(
         outcome.is_opaque or outcome.new_symbols or _has_undefined_probability(thread, right)
     )
     if scope.is_stale(origin) or (is_elsewhere and scope.clock - origin.made > FRESH_FOR):
-        return is_unlike or not outcome.is_closed
+        return is_unlike or not (outcome.is_closed and is_numeric(at.link.right))
     return is_unlike and (scope.clock - origin.clock > 2 or cues.renames(at.statement))
 
 
@@ -139,6 +145,13 @@ def _against_definition(
         return thread.impose(at)
     is_elsewhere = existing.origin.section != thread.scope.section
     is_announced = cues.renames(statement) or (is_elsewhere and cues.defines(statement))
+    is_long_ago = thread.scope.clock - existing.origin.made > 3
+    is_announced |= (
+        subject.name.text in "fgh"
+        and is_long_ago
+        and not statement.display
+        and not cues.concludes(statement)
+    )
     if is_announced or (is_elsewhere and len(outcome.lost_symbols) > 1):
         outcome.doubts.append(
             f"it differs from the definition on {existing.origin.place}, and may be a new one"

@@ -100,6 +100,8 @@ def _is_meant_to_follow(
         or (latex(link.right) == "0" and cues.sets_to_zero(statement))
     ):
         return False
+    if cues.cites_another(statement):
+        return False
     is_led = cues.concludes(statement) or not statement.lead_in.strip()
     if thread.subject(equation.link.left):  # already solved: only a restatement goes on from it
         return is_led and latex(link.left) == latex(equation.link.left)

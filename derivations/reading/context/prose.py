@@ -54,7 +54,8 @@ _PROPERTIES = {
     "random": r"random (?:variable|vector)s?|noise|随机变量",
     "independent": r"independent(?! of)\w*|\bi\.?i\.?d\b\.?|uncorrelated|unabhängig\w*|独立",
     "sigmoid": r"(?:logistic|sigmoid)(?: sigmoid)?(?: function| activation|(?= *§)|(?=\W*$))",
-    "related": r"eigen\w+|orthogonal|orthonormal|perpendicular|parallel",
+    "constant": r"constants\b|常数",
+    "related": r"eigen\w+|orthogonal|orthonormal|perpendicular|parallel|特征[值向]|正交",
     "unclear": r"idempotent|stochastic matri\w+"
     r"|projection matri\w+|cent(?:e?red)(?! (?:at|on|around))|normali[sz]ed"
     r"|standardi[sz]ed|skew\w*|triangular|complex|binary|rotation|permutation",
@@ -75,7 +76,7 @@ _NOUNS = (
 _ATTRIBUTIVE = re.compile(rf"[-, ]*{_NOUNS}({_GROUP})")
 _PREDICATE = re.compile(
     rf"({_GROUP})\s*(?:"
-    r"(?:\b(?:is|are|be|being|has|have|ist|sind|sei|seien|denotes?)\b|是|为|\()"  # "A is"
+    r"(?:\b(?:is|are|be|being|has|have|ist|sind|sei|seien|denotes?)\b|均?[是为]|\()"  # "A is"
     r"(?:(?!(?<!\bit)(?<!which) (?:is|are) )[^§]){0,70}?"  # the same clause goes on
     r"(?:§\d+[^§]{0,14}?){0,2}"
     r"|,? ?(?:an?|all|both)?\s*(?:\w+,? )?)$"  # "A, a"
@@ -243,7 +244,10 @@ class Prose:
                     Premise(Node("relation", sign, (node, Node("number", "0"))), said, self.origin)
                 )
             return
-        if kind in ("unclear", "related"):
+        if kind == "constant":
+            if scope.defined(name):  # introduced afresh, so its definition is in doubt
+                scope.unclear[name.text] = Fact(word, self.origin)
+        elif kind in ("unclear", "related"):
             scope.unclear[name.text] = Fact(word, self.origin)
         elif any(not definition.is_value for definition in scope.defined(name)) and kind not in (
             "matrix",

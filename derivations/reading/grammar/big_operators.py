@@ -132,6 +132,8 @@ def big(parser: Parser) -> Node:
         items = split(members[1], (",",))[0]
         first = parser.read(items[0])
         last = last if upper else parser.read(items[-1])
+    elif shape == [r"\ge"] and members[1][:1] and members[1][0].kind == "digit" and not upper:
+        first, last = parser.read(members[1]), Node("number", r"\infty")
     elif shape == [r"\le", r"\le"]:
         first, last = parser.read(members[0]), parser.read(members[2])
     elif shape == ["="] and members[1][:1] and members[1][0].kind == "digit" and not names[0].args:

@@ -142,7 +142,24 @@ class Parser:
         start, terms = self.position, [self.signed()]
         while self.peek().text in _SIGNS:
             terms.append(self.signed())
-        return terms[0] if len(terms) == 1 else self.node(start, "add", *terms)
+        if len(terms) == 1:
+            return terms[0]
+        whole = self.node(start, "add", *terms)
+        last = terms[-1].args[0] if terms[-1].kind == "neg" else terms[-1]
+        # One bar at the end of a sum puts its values into every term.
+        if (
+            last.kind == "at"
+            and sum(part.kind == "at" for part in whole.walk()) == 1
+            and last.args[0].text != "["
+            and not self.context.choose("how far the bar reaches", last.tokens)
+        ):
+            return self.node(
+                start,
+                "at",
+                whole.map(lambda part: last.args[0] if part is last else None),
+                *last.args[1:],
+            )
+        return whole
 
     def signed(self) -> Node:
         start, sign = self.position, self.peek().text

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from derivations.reading.grammar import big_operators, constructs, differentials
-from derivations.reading.grammar.syntax import NONE, Node, closing
+from derivations.reading.grammar.syntax import NONE, Node, closing, split
 from derivations.reading.markup.tokens import Unreadable
 
 if TYPE_CHECKING:
@@ -62,12 +62,15 @@ def _is_expectation(parser: Parser) -> bool:
     start = parser.position
     parser.take()
     lower = parser.scripts().get("_", ())
-    opener, parser.position = parser.peek().text, start
-    is_error = (
-        len(lower) > 1
-        and all(token.kind == "letter" for token in lower)
-        or constructs.is_word(lower)
+    opener = parser.peek().text
+    inside = parser.bracketed() if opener == "(" else ()
+    parser.position = start
+    # E_in, E_n(w) and E(u, v) are errors, not expectations.
+    is_labelled = (len(lower) > 1 and all(t.kind == "letter" for t in lower)) or constructs.is_word(
+        lower
     )
+    is_of_weights = [token.text for token in inside] in (["w"], [r"\theta"])
+    is_error = is_labelled or is_of_weights or len(split(inside, (",",))[0]) > 1
     return (
         opener in _OPENERS[:3] and not is_error and not parser.context.is_defined(Node("name", "E"))
     )

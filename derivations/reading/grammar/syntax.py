@@ -82,7 +82,7 @@ def is_letter(node: Node) -> bool:
 
 def unadorned(text: str) -> str:
     """The letter under the accents and the label."""
-    found = re.match(r"(?:\\(?:hat|bar|tilde)\{)*(\\math\w+\{\w+\}|\\?[A-Za-z]+)", text)
+    found = re.match(r"(?:\\(?:hat|bar|tilde)\{|\\Delta )*(\\math\w+\{\w+\}|\\?[A-Za-z]+)", text)
     return found[1] if found else text
 
 

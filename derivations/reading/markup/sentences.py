@@ -19,6 +19,7 @@ _END = re.compile(
     r"(?<!\b[a-z]\.[a-z])(?<!\bnec)(?<!\bEq)(?<!\beq)[.!?](?=[\s*_]|$)|[。！？]|\\item\b"
     r"|\n\s*(?:[-*+•▶]|\d+[.)]|\(?[a-h]\))\s|\n[ \t]*\n"
 )
+_LINE_END = re.compile(r"\n")
 _MARKUP = re.compile(
     r"\\(?:label|ref|eqref|cite|begin|end|usepackage|documentclass)\b(\[.*?\])?\{.*?\}|\\[A-Za-z]+|[*_{}~#]"
 )
@@ -87,7 +88,7 @@ def _merged(blocks: Iterable[Block], macros: Macros) -> Iterator[tuple[Block, To
 
 def sentences(blocks: Iterable[Block], macros: Macros) -> Iterator[Sentence]:
     current: Sentence | None = None
-    lead_in, opens_section = "", False
+    lead_in, opens_section, is_title = "", False, False
 
     def close() -> Iterator[Sentence]:
         nonlocal current
@@ -119,13 +120,14 @@ def sentences(blocks: Iterable[Block], macros: Macros) -> Iterator[Sentence]:
     for block, tokens in _merged(blocks, macros):
         if block.kind in ("heading", "fault"):
             yield from close()
+            is_title = block.kind == "heading" and block.source.kind != "tex"
             opens_section |= block.kind == "heading"
             if block.kind == "fault":
                 yield Sentence(block.source, block.start, fault=block)
         elif block.kind == "prose":
             text, position = block.source.text, block.start
             while position < block.end:
-                end = _END.search(text, position, block.end)
+                end = (_LINE_END if is_title else _END).search(text, position, block.end)
                 piece = text[position : end.start() if end else block.end]
                 opens_section |= current is None and bool(_PROBLEM.match(piece))
                 if words := " ".join(_MARKUP.sub(" ", piece).split()):
@@ -139,7 +141,8 @@ def sentences(blocks: Iterable[Block], macros: Macros) -> Iterator[Sentence]:
                     and not piece.strip(" ,\n")
                     and text[position : position + 1].islower()
                 )
-                if end and not (is_pause and words) and not goes_on:
+                if end and (is_title or not (is_pause and words or goes_on)):
+                    is_title = False
                     yield from close()
         for item in statements(tokens, block.source, block.kind == "display") if tokens else ():
             if item == "." or (current and len(current.items) > LONGEST_SENTENCE):

@@ -96,7 +96,7 @@ def _unwrapped(tokens: Tokens) -> Tokens:
                 continue
             is_last = end + 1 == len(tokens) or tokens[end + 1].text in (_ROW, *_PUNCTUATION)
             is_after_operand = kept and (
-                kept[-1].text in (_GAP, _TAB, ")") or kept[-1].kind in ("letter", "digit")
+                kept[-1].text in (_GAP, _TAB, ")", "]") or kept[-1].kind in ("letter", "digit")
             )
             if (
                 token.text == "("

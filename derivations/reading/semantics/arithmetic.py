@@ -310,13 +310,17 @@ def _cases(reading: Meaning, node: Node) -> Term:
     return Term("cases", tuple(args), shape=args[1].shape)
 
 
+def _with_sign(node: Node, sign: str) -> Node:
+    """The node with each ± taken one way, and each ∓ the other."""
+    if node.kind != "either":
+        return replace(node, args=tuple(_with_sign(arg, sign) for arg in node.args))
+    inner = _with_sign(node.args[0], sign)
+    return inner if node.text == sign else Node("neg", args=(inner,))
+
+
 def _relation(reading: Meaning, node: Node) -> Term:
-    if node.args[1].kind == "either" and node.text == "=":
-        value = node.args[1].args[0]
-        options = (
-            Node("relation", "=", (node.args[0], v)) for v in (value, Node("neg", args=(value,)))
-        )
-        return Term("any", tuple(map(reading, options)))
+    if node.text == "=" and any(part.kind == "either" for part in node.walk()):
+        return Term("any", tuple(reading(_with_sign(node, sign)) for sign in "+-"))
     sides = [reading(arg) for arg in node.args]
     alike(reading, node.args, sides)
     if any(_is_matrix(side) for side in sides) and "<" in node.text.replace(">", "<"):

@@ -274,7 +274,12 @@ def evaluated(reading: Meaning, node: Node) -> Term:
     body, lower, upper = node.args
     equations = lower.args if lower.kind == "all" else (lower,)
     if lower.text == "=" or lower.kind == "all":
-        values = [(equation.args[0], equation.args[1]) for equation in equations]
+        sides = [
+            [side.args if side.kind == "list" else (side,) for side in e.args] for e in equations
+        ]
+        if any(len(pair) != 2 or len(pair[0]) != len(pair[1]) for pair in sides):
+            raise Unreadable("these are not values for names", lower.tokens)
+        values = [pair for variables, given in sides for pair in zip(variables, given, strict=True)]
     else:
         in_ends = {part for end in (lower, upper) for part in end.walk()}
         letters = [

@@ -12,7 +12,7 @@ from derivations.algebra.terms import HALF, ZERO, Term
 from derivations.reading.context.scope import Definition
 from derivations.reading.grammar.constructs import has_condition
 from derivations.reading.grammar.syntax import Node, head, index_of, is_letter, top_level, unadorned
-from derivations.reading.markup.tokens import Tokens, Unreadable, latex
+from derivations.reading.markup.tokens import Tokens, Unreadable, is_numeric, latex
 from derivations.reading.semantics import derivatives, functions, names
 from derivations.reading.semantics.arithmetic import entrywise
 from derivations.reading.semantics.ranks import is_capital, rank_of
@@ -149,6 +149,8 @@ def matching(
         if definition.separators != separators and name.text in PROBABILITIES:
             continue
         body = definition.body or ()
+        if body and is_numeric(body) and parameters != arguments:
+            continue  # d(H) = 2 speaks of this H, not of every argument
         is_joint = (
             any(a.text == parameters[0].text and b.text == "_" for a, b in pairwise(body))
             and not parameters[0].args
@@ -231,7 +233,12 @@ def value(reading: Meaning, node: Node) -> Term:
         )
     known = reading.usable(name)
     are_names = all(is_parameter(arg) and r"\hat" not in _subject(arg).text for arg in arguments)
-    if known and are_names and name.text not in PROBABILITIES:
+    if (
+        known
+        and not is_numeric(known[0].body or ())
+        and are_names
+        and name.text not in PROBABILITIES
+    ):
         # L(w) where L, or L(w, b), was defined: the list only says what it depends on.
         if not all(
             _subject(arg).text in {t.text for t in known[0].body or ()} for arg in arguments

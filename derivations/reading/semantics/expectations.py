@@ -100,7 +100,7 @@ def _mean(reading: Meaning, body: Callable[[], Term]) -> Term:
             reading.chance |= set(usual)
             raise Restart
         return inner
-    random = [name for name in used.values() if _is_random(reading, name)]
+    random = [name for name in used.values() if _is_random(reading, name)] or [Node("name", "it")]
     reading.note(f"{', '.join(dict.fromkeys(n.text for n in random))}: random, of any distribution")
     is_plain = all(name.text in "XYZ" and not name.args for name in random)
     if stated or not is_plain or reading.scope.topics & {"independent", "distribution"}:
