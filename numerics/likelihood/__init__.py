@@ -72,7 +72,7 @@ class Estimator:
             errors = self._direct(x, values) if self._direct else None
             if errors is None:
                 require_values(set(self.model.constants), known)
-                with block_threads():  # The BLAS's threads only slow products this small.
+                with block_threads(1):  # The BLAS's threads only slow products this small.
                     point, by_place = maximum(Search(self._compiled, x, known), x)
                 values = dict(zip(self._names, point, strict=True))
                 errors = {self.model.parameters[k]: error for k, error in by_place.items()}

@@ -43,7 +43,7 @@ class Statistics:
             return dict(zip(self.statistics, map(np.float64, reduce(sample)), strict=True))
         blocks = [sample[start : start + _BLOCK] for start in range(0, len(sample), _BLOCK)]
         tasks = [blocks[k : k + _BLOCKS_PER_TASK] for k in range(0, len(blocks), _BLOCKS_PER_TASK)]
-        with block_threads() if len(tasks) > 1 else nullcontext():
+        with block_threads(len(tasks)) if len(tasks) > 1 else nullcontext():
             table = np.concatenate(list(spread(reduce_all, tasks)), dtype=float)
         shares = np.array([len(block) for block in blocks]) / len(sample)
         columns = zip(self.statistics, table.T, strict=True)
