@@ -223,3 +223,13 @@ def has_kinks(term: Term) -> bool:
         or (node.op == "power" and node.args[1] == HALF)
         for node in term.walk()
     )
+
+
+def switches(term: Term) -> Iterator[Term]:
+    """The quantities at whose zeros a formula changes over."""
+    for node in term.walk():
+        is_corner = node.op == "call" and node.value in ("abs", "sign", "max", "min")
+        if (is_corner or node.op == "relation") and all(arg.is_scalar for arg in node.args):
+            gap = subtract(*node.args[:2]) if len(node.args) > 1 else node.args[0]
+            if gap.names and gap.names <= term.names:
+                yield gap

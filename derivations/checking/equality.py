@@ -1,16 +1,49 @@
 """Proof and numbers together: neither alone confirms a step that the other contradicts."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+from itertools import product
 
-from derivations.algebra.assumptions import Assumptions
+from derivations.algebra.assumptions import Assumptions, Condition
+from derivations.algebra.evaluation.comparison import Comparison
 from derivations.algebra.proving.proofs import prove_equal
-from derivations.algebra.terms import INFINITY, ZERO, Term, add, has_kinks, scale
+from derivations.algebra.terms import (
+    INFINITY,
+    ZERO,
+    Term,
+    add,
+    has_kinks,
+    number,
+    relation,
+    scale,
+    switches,
+)
 from derivations.checking.outcomes import Outcome, Status, undecided
 from derivations.checking.sampling import Search
 from derivations.reading.markup.tokens import Unreadable
 
 CROSS_CHECKS, TESTS, TESTS_WITH_KINKS = 3, 27, 90
+MOST_KINKS = 4
 PROOF = "shown for all sizes and values"
+
+
+def _across_kinks(search: Search) -> Comparison | None:
+    """Visit both sides of each kink, however far out it lies."""
+    gaps = dict.fromkeys(gap for side in (search.left, search.right) for gap in switches(side))
+    for gap, offset in product(list(gaps)[:MOST_KINKS], (Fraction(1, 2), Fraction(-1, 2))):
+        beside = search.assumptions.given(Condition(relation("=", gap, number(offset))))
+        there = Search(search.left, search.right, beside, search.fails, most=2)
+        if found := there.run(1):
+            return replace(
+                found,
+                point=replace(
+                    found.point,
+                    assumptions=search.assumptions,
+                    solved=found.point.solved if search.has_equations else (),
+                ),
+            )
+    return None
 
 
 def weigh(
@@ -28,6 +61,7 @@ def weigh(
             (2 if is_proved else 6) if is_slow else CROSS_CHECKS if is_proved else tests or usual
         )
         witness = search.run(wanted)
+        witness = witness or (None if is_proved or is_slow else _across_kinks(search))
     if witness and is_proved:
         return undecided("it holds in general, but not at some special point")
     if witness:

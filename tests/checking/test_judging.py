@@ -21,6 +21,8 @@ CASES = [
     ("", r"\sum_{k=0}^\infty \frac{x^k}{k!} =", "e^x", "e^x - 1"),
     ("", r"\sum_{j=1}^d 1 + \sum_{i=1}^N 1 =", "N + d", "2N"),
     ("", r"\sqrt{(t - 900)^2} =", "|900 - t|", "900 - t"),
+    ("", r"\min(t^3 + 77, 10^9) + 0 =", r"77 + \min(t^3, 10^9 - 77)", "77 + t^3"),
+    ("", r"\sum_{k=1}^\infty (-1)^{k+1} x^k / k =", r"\ln(1 + x)", r"-\ln(1 + x)"),
     ("", r"\sin(2t) =", r"2 \sin t \cos t", r"2 \sin t"),
     ("", r"\frac{d}{dx} \log\Gamma(x + 1) - \frac1x =", r"\frac{d}{dx} \log\Gamma(x)", r"\log\Gamma(x)"),
     ("", r"\frac{d}{dx} \int_0^x t^2 \, dt =", "x^2", "2x"),

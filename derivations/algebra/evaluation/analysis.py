@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from derivations.algebra.evaluation.scalars import Number, TooLarge, Undecided, Undefined
-from derivations.algebra.terms import ONE, Term, subtract
+from derivations.algebra.terms import ONE, Term, switches
 
 if TYPE_CHECKING:
     from derivations.algebra.evaluation.evaluator import Evaluator, Value
@@ -116,14 +116,10 @@ def _settled(at: Evaluator, far: Number, near: Number, nearest: Number) -> Numbe
 def _kinks(at: Evaluator, body: Term, variable: Term) -> list[Number]:
     """Where a condition or an absolute value that is linear in the variable switches."""
     found = []
-    for node in body.walk():
-        is_corner = node.op == "call" and node.value in ("abs", "sign", "max", "min")
-        if (is_corner or node.op == "relation") and variable.value in node.names:
-            gap = subtract(*node.args[:2]) if len(node.args) > 1 else node.args[0]
-            if gap.is_scalar and gap.names <= body.names:
-                start, end = (at.at(gap, {(variable.value, ()): at.mp.mpf(x)}) for x in (0.5, 1.5))
-                if start != end:
-                    found.append(0.5 - start / (end - start))
+    for gap in (gap for gap in switches(body) if variable.value in gap.names):
+        start, end = (at.at(gap, {(variable.value, ()): at.mp.mpf(x)}) for x in (0.5, 1.5))
+        if start != end:
+            found.append(0.5 - start / (end - start))
     return found
 
 

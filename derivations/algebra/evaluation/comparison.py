@@ -39,6 +39,12 @@ class Comparison:
 def points(assumptions: Assumptions, terms: tuple[Term, ...], count: int) -> Iterator[Point]:
     """The same points on every run. They have yet to be moved to meet the conditions."""
     numbers = {abs(n.value) for term in terms for n in term.walk() if n.op == "number"}
+    powers = (n.args for term in terms for n in term.walk() if n.op == "power")
+    numbers |= {
+        abs(base.value) ** int(exponent.value)
+        for base, exponent in powers
+        if base.op == exponent.op == "number" and base.value and abs(exponent.value) < 100
+    }
     landmarks = tuple(sorted(n for n in numbers if 0 < n < 10**30))
     is_rough = any(contains(term, *_APPROXIMATE) for term in terms)
     inverted = [n for term in terms for n in term.walk() if n.op == "inverse"]
@@ -49,11 +55,13 @@ def points(assumptions: Assumptions, terms: tuple[Term, ...], count: int) -> Ite
         # Quadrature can miss a narrow peak far from the origin altogether.
         if is_rough and style in ("large", "small", "landmark"):
             style = "positive"
+        side = (1, -1, 0)[min(turn // len(STYLES), 2)]
         yield Point(
             assumptions,
             style,
             random.Random(turn),
             landmarks,
+            side=side,
             tall=tall if turn % 2 else frozenset(),
         )
 

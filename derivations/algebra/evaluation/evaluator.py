@@ -39,10 +39,13 @@ def _same_name(index: Term) -> Key:
 class Evaluator:
     """Evaluates at the current precision of `mp`. A scalar is never a 1 by 1 matrix."""
 
-    def __init__(self, values: Callable[[Key], Fraction], integers: Callable[[Term], bool]) -> None:
+    def __init__(
+        self, values: Callable[[Key], Fraction], integers: Callable[[Term, set[str]], bool]
+    ) -> None:
         self.mp = context()
         self.lookup: Lookup = lambda key: self.number(values(key))
         self.is_integer = integers
+        self._indices: set[str] = set()
         self._numbers: dict[tuple[int, int, int], Number] = {}
         self.span = 0
         """The widest binary exponent seen: the precision that cancellation could use up."""
@@ -175,7 +178,7 @@ class Evaluator:
             spend(self.dimensions(base)[0] ** 3 * abs(times).bit_length())
             return (self._inverted(self(base)) if times < 0 else self(base)) ** abs(times)
         x, y = self(base), self(exponent)
-        if exponent.op != "number" and x <= 0 and not self.is_integer(exponent):
+        if exponent.op != "number" and x <= 0 and not self.is_integer(exponent, self._indices):
             raise Undefined  # a real exponent presumes a positive base
         return self.noted(raise_to(self.mp, x, y))
 
@@ -267,6 +270,7 @@ class Evaluator:
 
     def _over_range(self, term: Term) -> Value:
         body, index, first, last = term.args
+        self._indices.add(index.value)
         if self(last) == self.mp.inf:
             return analysis.series(self, term)
         low, high = self.whole(first), self.whole(last)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 import random
+from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import partial
 
 from derivations.algebra.assumptions import Assumptions, Domain
 from derivations.algebra.evaluation.evaluator import Evaluator, Key
@@ -18,17 +20,17 @@ _LARGEST_SIZE = 4
 _GRAM_ROWS = 3
 
 
-def is_integer(term: Term, assumptions: Assumptions) -> bool:
+def is_integer(term: Term, indices: Container[str], assumptions: Assumptions) -> bool:
     """Whether the term's form shows that it is a whole number."""
     if term.op == "number":
         return term.value.denominator == 1
     if term.op == "symbol":
-        return assumptions.domain(family(term)).integer
+        return term.value in indices or assumptions.domain(family(term)).integer
     if term.op in ("add", "mul"):
-        return all(is_integer(arg, assumptions) for arg in term.args)
+        return all(is_integer(arg, indices, assumptions) for arg in term.args)
     if term.op == "cases":
-        return all(is_integer(arg, assumptions) for arg in term.args[1::2])
-    return term.op == "sum" and is_integer(term.args[0], assumptions)
+        return all(is_integer(arg, indices, assumptions) for arg in term.args[1::2])
+    return term.op == "sum" and is_integer(term.args[0], indices, assumptions)
 
 
 @dataclass
@@ -40,6 +42,8 @@ class Point:
     values: dict[Key, Fraction] = field(default_factory=dict)
     is_cramped: bool = False
     """Whether to keep sizes at their smallest, because evaluation is costly."""
+    side: int = 0
+    """For a landmark point: 1 or -1 to lie beyond every number in the step, on that side."""
     tall: frozenset[str] = frozenset()
     """Sizes to make the largest, so that X^T X can be inverted."""
     solved: tuple[Key, ...] = ()
@@ -48,7 +52,7 @@ class Point:
     """The entries asked for since this was last cleared."""
 
     def evaluator(self) -> Evaluator:
-        return Evaluator(self.__getitem__, lambda term: is_integer(term, self.assumptions))
+        return Evaluator(self.__getitem__, partial(is_integer, assumptions=self.assumptions))
 
     def changed(self, values: dict[Key, Fraction]) -> Point:
         return replace(self, values=self.values | values, touched={})
@@ -133,6 +137,9 @@ class Point:
         chance, sign = self.chance, self.chance.choice((-1, 1))
         if self.style == "ties":
             return Fraction(chance.randint(-1, 1))
+        if self.style == "landmark" and self.side and self.landmarks:
+            value = self.side * max(self.landmarks) * chance.randint(2, 4)
+            return Fraction(round(value)) if whole else value
         if self.style == "landmark" and self.landmarks and chance.random() < 0.7:
             mark = chance.choice(self.landmarks) * chance.choice((1, 1, 1, 2, 10))
             value = sign * mark + chance.choice((-1, 0, 1)) * min(Fraction(1), mark / 8)

@@ -107,10 +107,9 @@ def _may_be_a_special_case(thread: Thread, at: Place, outcome: Outcome) -> bool:
         return False
     is_named = any(thread.subject(side) for side in (link.left, link.right))
     is_narrower = bool(outcome.lost_symbols) or right.text in thread.scope.sizes
-    is_suspect = cues.strongly_imposes(statement) or (
-        is_named and (is_narrower or cues.is_confined(statement))
-    )
-    return is_suspect and can_hold(outcome)
+    if cues.strongly_imposes(statement) or (is_named and cues.is_confined(statement)):
+        return True
+    return is_named and is_narrower and can_hold(outcome)
 
 
 def as_claim(thread: Thread, at: Place, outcome: Outcome, assume: bool = True) -> Ruling:

@@ -127,14 +127,11 @@ def _unwrapped(tokens: Tokens) -> Tokens:
 def _awaits_operand(member: Tokens) -> bool:
     if member[-1].text in OPERATORS:
         return True
-    marks = [token for _, token in top_level(member)]
-    last = max((k for k, token in enumerate(marks) if token.text in _AWAITS_OPERAND), default=None)
-    if last is None:
-        return False
-    rest = marks[last + 1 :]
-    scripts = sum(token.text in ("_", "^") for token in rest)
-    groups = sum(t.text in ("(", "[", r"\{", r"\frac") for t in member[member.index(marks[last]) :])
-    return len(rest) <= 2 * scripts and not groups
+    places = [k for k, token in top_level(member) if token.text in _AWAITS_OPERAND]
+    position = places[-1] + 1 if places else 0
+    while places and position + 1 < len(member) and member[position].text in ("_", "^"):
+        position = (closing(member, position + 1) or len(member)) + 1
+    return bool(places) and position >= len(member)
 
 
 class _Builder:
