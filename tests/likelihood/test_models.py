@@ -109,3 +109,17 @@ def test_what_is_not_a_density_is_refused(density, names, facts, cause):
 def test_a_prior_must_be_in_the_parameters():
     with pytest.raises(derivations.InputError, match="write it in terms of lambda"):
         derivations.mle(EXPONENTIAL, "lambda", prior="e^{-x}")
+
+
+@pytest.mark.parametrize(
+    ("density", "name"),
+    [
+        ("rate*exp(-rate*x)", "rate"),
+        ("lam * exp(-lam*x)", "lam"),
+        (r"\mathrm{lam} e^{-\mathrm{lam} x}", "lam"),
+        (r"\text{rate} e^{-\text{rate} x}", "rate"),
+    ],
+)
+def test_a_parameter_may_be_a_word(density, name):
+    derivation = derivations.mle(density, name, assume=[f"{name} > 0"])
+    assert numerics.estimator(derivation)([1, 2, 9]) == {name: pytest.approx(3 / 12)}

@@ -71,7 +71,7 @@ class Model:
 
 def plain_name(symbol: Symbol) -> str:
     r"""The name as a key or an argument: "lambda" for \lambda, "sigma^2" for \sigma^{2}."""
-    return symbol.name.translate(str.maketrans("", "", "\\{} "))
+    return symbol.name.replace(r"\mathrm", "").translate(str.maketrans("", "", "\\{} "))
 
 
 def describe(model: Model, parameter: Symbol, *totals: tuple[Mapping[Symbol, float], float]) -> str:

@@ -21,6 +21,7 @@ _SIGMA_CALL = re.compile(r"(?:\\sigma|σ)(?:\^(?:\d|\{\d\}))?(?=\s*(?:\\left|\\[
 _SCIENTIFIC = re.compile(r"(?<![\w.^_])\d+(?:\.\d+)?e[-+]?\d{1,3}(?![\w.])")
 _SAYS_REAL = re.compile(r"R\b|infty|real|[ℝ∞]")
 _PI = re.compile(r"\\?(?<![A-Za-z])pi(?![A-Za-z])|π")
+_WORD = re.compile(r"\\(?:math|text|operatorname)[a-z]*\{[^{}]*\}|\\?[A-Za-z]+")
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<="}
 
 
@@ -34,6 +35,10 @@ def read(formulas: Sequence[str | Expr], facts: Sequence[str | Basic], names: li
     """`names` are those of the parameters and the variable, which a formula may not mention."""
     if any(_PI.fullmatch(name) for name in names):
         return _with_pi_as_symbol(formulas, facts, names)
+    formulas, facts, names = (
+        [_mark_words(item, names) if isinstance(item, str) else item for item in group]
+        for group in (formulas, facts, names)
+    )
     exprs, written = [], [fact for fact in facts if isinstance(fact, str)]
     for formula in formulas:
         if isinstance(formula, str):
@@ -52,6 +57,12 @@ def read(formulas: Sequence[str | Expr], facts: Sequence[str | Basic], names: li
         if is_last and written:
             raise ModelError(f"the assumption {written[0]} is about no symbol of the density")
     return _in_plain_symbols(exprs, stated)
+
+
+def _mark_words(source: str, names: list[str]) -> str:
+    """A parameter called "lam" is one symbol, where in LaTeX it would be a product of three."""
+    words = [name for name in names if name[1:] and sp.latex(Symbol(name)) == name]
+    return _WORD.sub(lambda word: rf"\mathrm{{{word[0]}}}" if word[0] in words else word[0], source)
 
 
 def _with_pi_as_symbol(*groups: Sequence[Any]) -> Typed:
