@@ -123,3 +123,8 @@ def test_a_prior_must_be_in_the_parameters():
 def test_a_parameter_may_be_a_word(density, name):
     derivation = derivations.mle(density, name, assume=[f"{name} > 0"])
     assert numerics.estimator(derivation)([1, 2, 9]) == {name: pytest.approx(3 / 12)}
+
+
+def test_a_sample_long_enough_for_threads_gives_the_same_estimate():
+    estimate = numerics.estimator(derivations.mle(EXPONENTIAL, "lambda"))
+    assert estimate([1.0, 2.0, 9.0] * 400_000) == {"lambda": pytest.approx(3 / 12)}
