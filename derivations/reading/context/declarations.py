@@ -317,6 +317,9 @@ class Declarations:
         for name in names:
             if name.kind != "name" or any(not d.is_value for d in self.scope.defined(name)):
                 continue
+            shaped = self.scope.rank(head(name))
+            if law and shaped and shaped.origin.section != self.scope.section:
+                del self.scope.ranks[head(name)]  # the name is being introduced afresh
             earlier = self.scope.distributions.get(name.text)
             is_one_of_several = (
                 name.args

@@ -366,7 +366,9 @@ class Parser:
             if found.kind == "group" and found.text == "[" and constructs.has_two_ends(self):
                 found = constructs.evaluated(self, start, found)
             elif self.accept("^"):
-                found = self.raised(start, found, self.argument())
+                found = self.raised(
+                    start, found, self.bracketed() if self.peek().text == "(" else self.argument()
+                )
             elif self.accept("_"):
                 found = constructs.subscripted(self, start, found)
             elif self.accept("'"):

@@ -196,6 +196,8 @@ class _Cleaner:
             return tuple(run)
         if text in words.PROSE and (len(text) > 2 or (first.spaced and text in ("if", "or"))):
             return (Token(text, first.start, run[-1].end, "prose", True),)
+        if text in ("sum", "prod"):
+            return (Token("\\" + text, first.start, run[-1].end, spaced=first.spaced),)
         is_word = re.fullmatch(r"[A-Za-z][a-z]{3,}", text) and re.search("[aeiou]", text)
         name = next(
             (name for name in words.TYPED_BARE if text.endswith(name) or text.startswith(name)),
