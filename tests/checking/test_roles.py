@@ -5,6 +5,7 @@ import pytest
 import derivations
 
 NEVER_REFUTED = [
+    r"$$q(t) = t^h t^{a-1}$$ Under a flat prior $q(t) \propto t^h$.",
     r"$$e^{it} = \cos t + i \sin t$$",
     r"Let $y = x^2$. $$dy = 2x\,dx$$",
     r"$$\Delta x = x_2 - x_1$$",

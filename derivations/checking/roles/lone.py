@@ -99,7 +99,7 @@ def _may_be_a_special_case(thread: Thread, at: Place, outcome: Outcome) -> bool:
         or not at.is_alone
         or statement.arrow
         or outcome.is_closed
-        or link.sign != "="
+        or link.sign not in ("=", r"\propto")
     ):
         return False
     left, right = thread.tree(link.left), thread.tree(link.right)

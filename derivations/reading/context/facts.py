@@ -188,6 +188,8 @@ def assumptions(reading: Meaning, parts: list[Term], stated: list[Stated]) -> As
                 reading.note(fact.said, fact.origin)
             if not kinds:
                 reading.note(r"\Sigma is symmetric and positive definite")
-        if (vague := scope.unclear.get(text)) and not scope.is_stale(vague.origin):
+        if (vague := scope.unclear.get(text)) and (
+            not scope.is_stale(vague.origin) or scope.is_defined_only_before(text, vague.origin)
+        ):
             reading.doubt(f'"{vague.said}" on {vague.origin.place} could not be used')
     return Assumptions(domains, structure, tuple(item.condition for item in stated))

@@ -138,6 +138,11 @@ class Scope:
     def is_stale(self, origin: Origin) -> bool:
         return self.clock - origin.clock > FRESH_FOR * (1 if origin.section != self.section else 3)
 
+    def is_defined_only_before(self, text: str, origin: Origin) -> bool:
+        """A doubt cannot lapse while the definitions that it was cast on are the ones in use."""
+        known = [item for bold in (False, True) for item in self.definitions.get((text, bold), ())]
+        return bool(known) and all(item.origin.made <= origin.made for item in known)
+
     def define(self, definition: Definition) -> None:
         self.definitions[definition.name.text, definition.name.bold].append(definition)
 
