@@ -69,7 +69,7 @@ def _differences(derivation: Derivation, name: str) -> Iterator[float]:
     formula = read_formula(latex(results_of(derivation)[name]), shapes).term
     layout = layout_of(derivation, name)
     for trial in _trials(derivation, name, layout):
-        exact = Evaluator(_Values(layout, trial.arguments), lambda term: False)
+        exact = Evaluator(_Values(layout, trial.arguments), lambda term, indices: False)
         try:
             with exact.mp.workdps(DIGITS):
                 expected = exact.entries(exact(formula))
